@@ -1,0 +1,15 @@
+"""Start with `streamlit run app/main.py`."""
+
+import sys
+from pathlib import Path
+
+import streamlit as st
+
+ROOT = Path(__file__).resolve().parents[1]
+# Streamlit puts only this folder on the path, and pages import `app` and `ralign` from the one above.
+if str(ROOT) not in sys.path:
+    sys.path.insert(0, str(ROOT))
+
+st.set_page_config(page_title="RAlign", page_icon=str(ROOT / "assets" / "logo.svg"), layout="wide")
+st.html("<style>[data-testid=stMainBlockContainer] { padding: 2rem 2rem 4rem; }</style>")
+st.navigation([st.Page(ROOT / "pages" / "conditions.py", title="Conditions", default=True)]).run()

@@ -1,0 +1,43 @@
+"""The sidebar: constraints on the search, and the device."""
+
+import streamlit as st
+
+from ralign.chem.classes import class_names
+from ralign.chem.reagents import library
+from ralign.predict.constraints import Constraints, Stock, read_stock
+from ralign.predict.report import notice_html
+
+_UNKNOWN_SHOWN = 8
+
+
+def constraints_input() -> Constraints:
+    names = [substance.name for substance in library().substances]
+    with st.sidebar:
+        st.subheader("Constraints")
+        fix = st.multiselect("Must use", names, key="fix", bind="query-params", placeholder="Any substance")
+        ban = st.multiselect(
+            "Must not use", class_names() + names, key="ban", bind="query-params", placeholder="A substance or class"
+        )
+        green = st.toggle("Prefer greener solvents", key="green", bind="query-params", help="By CHEM21 rank.")
+        upload = st.file_uploader("Keep to a stock list", ["csv", "tsv", "txt", "smi"], help="A name or SMILES a row.")
+        stock = _stock(upload.getvalue()) if upload else None
+        if stock:
+            unknown = ", ".join(stock.unknown[:_UNKNOWN_SHOWN]) + " ..." * (len(stock.unknown) > _UNKNOWN_SHOWN)
+            rest = f" Rows not in the library: {unknown}" if unknown else ""
+            st.html(notice_html(f"{len(stock.substances)} substances recognised.{rest}", "note"))
+    return Constraints.of(fix, ban, stock, green)
+
+
+def device_input() -> str:
+    """Call this after the inputs are drawn: it loads torch."""
+    from ralign.nn.device import choose_device, devices
+
+    present = devices()
+    return st.sidebar.selectbox(
+        "Runs on", present, present.index(str(choose_device())), format_func=str.upper, key="device"
+    )
+
+
+@st.cache_resource(max_entries=4, show_spinner=False)
+def _stock(content: bytes) -> Stock:
+    return read_stock(content)

@@ -1,0 +1,1 @@
+"""Reactions, atom maps, reaction centres, the reagent library and drawings."""

@@ -1,0 +1,134 @@
+"""SVG pictures of reactions and reagents."""
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import pairwise
+
+from rdkit import Chem, rdBase
+from rdkit.Chem import rdDepictor
+from rdkit.Chem.Draw import rdMolDraw2D
+from rdkit.Geometry import Point2D
+
+from ralign.chem.alignment import Alignment
+from ralign.chem.reaction import NO_SOURCE
+
+Colour = tuple[float, float, float]
+
+CENTRE_COLOUR: Colour = (1.0, 0.88, 0.62)
+CHANGED_COLOUR: Colour = (0.98, 0.66, 0.25)
+ATTENTION_COLOUR: Colour = (0.2, 0.55, 0.9)
+"""Attention runs from white to this. Blue against orange reads under every common colour blindness."""
+
+_PIXELS_PER_UNIT = 19.0  # RDKit draws a bond 1.5 units long
+_LARGE_PART = 20  # characters of SMILES
+_PLUS_GAP, _ARROW_GAP, _MARGIN = 4.0, 6.6, 1.6
+
+
+def reaction_svg(alignment: Alignment, weights: Sequence[float] | None = None) -> str:
+    """Shade the reaction centre or, if given, one weight from 0 to 1 for each atom."""
+    mol, (width, height) = _layout(alignment)
+    if weights is None:
+        colours = dict.fromkeys(alignment.centre, CENTRE_COLOUR) | dict.fromkeys(alignment.changed, CHANGED_COLOUR)
+    else:
+        colours = {i: _tint(weight) for i, weight in enumerate(weights) if weight > 0.02}
+    drawer = rdMolDraw2D.MolDraw2DSVG(round(width * _PIXELS_PER_UNIT), round(height * _PIXELS_PER_UNIT))
+    options = drawer.drawOptions()
+    options.useBWAtomPalette()
+    options.padding = 0
+    options.highlightRadius = 0.55
+    options.bondLineWidth = 1.5
+    options.continuousHighlight = options.atomHighlightsAreCircles = True
+    drawer.SetScale(drawer.Width(), drawer.Height(), Point2D(0, -height / 2), Point2D(width, height / 2), mol)
+    drawer.DrawMolecule(mol, highlightAtoms=list(colours), highlightAtomColors=colours, highlightBonds=[])
+    _draw_signs(drawer, alignment)
+    return _finished(drawer)
+
+
+@lru_cache(maxsize=1024)
+def substance_svg(smiles: str, width: int = 150, height: int = 84) -> str:
+    """A large ligand is drawn once, with its count, so that Pd(PPh3)4 stays legible."""
+    parts = Counter(smiles.split("."))
+    repeated = {part: count for part, count in parts.items() if count > 1 and len(part) > _LARGE_PART}
+    with rdBase.BlockLogs():
+        mol = Chem.MolFromSmiles(".".join((parts - Counter(repeated) + Counter(set(repeated))).elements()))
+    drawer = rdMolDraw2D.MolDraw2DSVG(width, height)
+    options = drawer.drawOptions()
+    options.useBWAtomPalette()
+    options.fixedBondLength = 18
+    options.bondLineWidth = 1.1
+    options.minFontSize = 8
+    options.legendFontSize = 10
+    options.legendFraction = 0.14
+    rdMolDraw2D.PrepareAndDrawMolecule(drawer, mol, legend=" ".join(f"ligand x {n}" for n in repeated.values()))
+    return _finished(drawer)
+
+
+def editor_smiles(alignment: Alignment) -> str:
+    """Kekulised and without agents, the only form that the Ketcher editor loads unharmed."""
+    sides = (Chem.MolFromSmiles(side.smiles) for side in (alignment.reactants, alignment.product))
+    return ">>".join(Chem.MolToSmiles(side, kekuleSmiles=True) for side in sides)
+
+
+def css_colour(colour: Colour) -> str:
+    return "#" + "".join(f"{round(255 * channel):02x}" for channel in colour)
+
+
+def _draw_signs(drawer: rdMolDraw2D.MolDraw2DSVG, alignment: Alignment) -> None:
+    """A plus between reactants and the arrow, each midway between the molecules as they were drawn."""
+    owners = alignment.reactants.owner + [len(alignment.reactants.molecules)] * len(alignment.sources)
+    spans: dict[int, list[float]] = {}
+    for atom, owner in enumerate(owners):
+        spans.setdefault(owner, []).append(drawer.GetDrawCoords(atom).x)
+    *pluses, arrow = ((max(left) + min(right)) / 2 for left, right in pairwise(spans.values()))
+    y = drawer.Height() / 2
+    drawer.SetColour((0, 0, 0))
+    for x in pluses:
+        drawer.DrawLine(Point2D(x - 5, y), Point2D(x + 5, y), rawCoords=True)
+        drawer.DrawLine(Point2D(x, y - 5), Point2D(x, y + 5), rawCoords=True)
+    drawer.DrawArrow(Point2D(arrow - 24, y), Point2D(arrow + 24, y), True, 0.2, 0.4, rawCoords=True)
+
+
+def _tint(weight: float) -> Colour:
+    red, green, blue = (1 + (channel - 1) * weight for channel in ATTENTION_COLOUR)
+    return red, green, blue
+
+
+def _finished(drawer: rdMolDraw2D.MolDraw2DSVG) -> str:
+    drawer.FinishDrawing()
+    text: str = drawer.GetDrawingText()
+    return text[text.index("<svg") :]
+
+
+@lru_cache(maxsize=32)
+def _layout(alignment: Alignment) -> tuple[Chem.Mol, tuple[float, float]]:
+    """One molecule, numbered like the alignment, that holds both sides in a row; and its extent."""
+    product = Chem.MolFromSmiles(alignment.product.smiles)
+    rdDepictor.Compute2DCoords(product)
+    rdDepictor.NormalizeDepiction(product, scaleFactor=1.0)
+    rdDepictor.StraightenDepiction(product)
+    mols = [Chem.MolFromSmiles(smiles) for smiles in alignment.reactants.molecules]
+    first_atom = 0
+    for mol in mols:
+        _orient(mol, product, alignment.partner[first_atom : first_atom + mol.GetNumAtoms()], alignment.product_start)
+        first_atom += mol.GetNumAtoms()
+
+    row, x, height = Chem.Mol(), _MARGIN, 0.0
+    for mol, gap in zip([*mols, product], [*[_PLUS_GAP] * (len(mols) - 1), _ARROW_GAP, _MARGIN], strict=True):
+        points = mol.GetConformer().GetPositions()
+        low, high = points.min(axis=0), points.max(axis=0)
+        mol.GetConformer().SetPositions(points + [x - low[0], -(low[1] + high[1]) / 2, 0])
+        row = Chem.CombineMols(row, mol) if row.GetNumAtoms() else mol
+        x, height = x + high[0] - low[0] + gap, max(height, high[1] - low[1])
+    return row, (x, height + 2 * _MARGIN)
+
+
+def _orient(mol: Chem.Mol, product: Chem.Mol, partners: list[int], product_start: int) -> None:
+    """Turn a reactant to lie as its atoms do in the product."""
+    rdDepictor.Compute2DCoords(mol)
+    pairs = [(twin - product_start, i) for i, twin in enumerate(partners) if twin != NO_SOURCE]
+    if len(pairs) > 2:
+        parameters = rdDepictor.ConstrainedDepictionParams()
+        parameters.alignOnly = True
+        rdDepictor.GenerateDepictionMatching2DStructure(mol, product, pairs, -1, parameters)
+    rdDepictor.StraightenDepiction(mol, minimizeRotation=True)

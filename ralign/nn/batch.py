@@ -1,0 +1,45 @@
+"""Reactions as the tensors that the encoder reads."""
+
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from ralign.nn.features import ATOM_COLUMNS, SPECTATOR, Graphs, starts
+
+_SIDE, _PLACE = (list(ATOM_COLUMNS).index(name) for name in ("side", "place"))
+
+
+class Batch(NamedTuple):
+    """N atoms of B reactions: the mapped reactant atoms, their partners in the same order, then the rest."""
+
+    atoms: Tensor  # [N, len(ATOM_COLUMNS)]
+    pairs: int  # how many mapped pairs lead `atoms`
+    edges: Tensor  # [2, E]: both directions of each bond on both sides, and a loop at each atom
+    edge_kinds: Tensor  # [E]
+    slots: Tensor  # [B, L]: the rows of `atoms` for each reaction, in `Alignment` order, padded
+    present: Tensor  # [B, L]: False on padding
+    centre: Tensor  # [B, L]
+
+
+def collate(graphs: Graphs, device: torch.device) -> Batch:
+    first_atom = starts(graphs.atom_counts)
+    partners = graphs.partners + np.repeat(first_atom, graphs.atom_counts)
+    paired_products = np.flatnonzero((graphs.partners >= 0) & (graphs.atoms[:, _SIDE] == 1))
+    order = np.concatenate([partners[paired_products], paired_products, np.flatnonzero(graphs.partners < 0)])
+    loops = np.arange(len(order))
+    row_of = np.empty_like(order)
+    row_of[order] = loops
+
+    first, second = row_of[graphs.bonds[:, :2].T + np.repeat(first_atom, graphs.bond_counts)]
+    edges = np.stack([np.concatenate([first, second, loops]), np.concatenate([second, first, loops])])
+    kinds = np.concatenate([graphs.bonds[:, 2], graphs.bonds[:, 2], np.zeros_like(loops)])
+
+    present = np.arange(graphs.atom_counts.max()) < graphs.atom_counts[:, None]
+    slots, centre = np.zeros(present.shape, np.int64), np.zeros_like(present)
+    slots[present] = row_of
+    centre[present] = graphs.atoms[:, _PLACE] != SPECTATOR
+    arrays = (graphs.atoms[order].astype(np.int64), edges, kinds, slots, present, centre)
+    atoms, *rest = (torch.from_numpy(array).to(device) for array in arrays)
+    return Batch(atoms, len(paired_products), *rest)

@@ -1,0 +1,104 @@
+"""The atom-aligned encoder (paper, section 4.1 and appendix C.3). N atoms, E edges, width d."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+from torch_geometric.nn import MessagePassing
+from torch_geometric.utils import softmax
+
+from ralign.nn.batch import Batch
+from ralign.nn.config import NetworkConfig
+from ralign.nn.features import ATOM_COLUMNS, BOND_KINDS
+
+
+def feed_forward(width: int, hidden: int) -> nn.Sequential:
+    return nn.Sequential(nn.Linear(width, hidden), nn.ReLU(), nn.Linear(hidden, width))
+
+
+class BondAttention(MessagePassing):
+    """Equation 8, with the neighbour's feature as the message, and one attention vector a head."""
+
+    head_channels: Tensor
+
+    def __init__(self, config: NetworkConfig) -> None:
+        super().__init__(aggr="sum", node_dim=0)
+        channels = torch.eye(config.heads).repeat_interleave(config.width // config.heads, dim=1)  # [heads, d]
+        self.register_buffer("head_channels", channels, persistent=False)
+        self.atom_value = nn.Linear(config.width, config.width)
+        self.edge_value = nn.Linear(config.edge_width, config.width, bias=False)
+        # a^T [h_u || h_v || e] is a sum of three terms, so the atoms' terms are computed once an atom.
+        self.atom_scores = nn.Linear(config.width, 2 * config.heads, bias=False)
+        self.edge_score = nn.Linear(config.edge_width, config.heads)
+
+    def forward(self, atoms: Tensor, edges: Tensor, edge_states: Tensor) -> Tensor:
+        """[N, d], [2, E] and [E, edge_width] to [N, d]."""
+        source, target = edges
+        as_source, as_target = self.atom_scores(atoms).float().chunk(2, dim=1)
+        scores = as_source.index_select(0, source) + as_target.index_select(0, target) + self.edge_score(edge_states)
+        weights = softmax(functional.leaky_relu(scores, 0.2), target, num_nodes=atoms.shape[0])  # [E, heads]
+        summed: Tensor = self.propagate(
+            edges, value=self.atom_value(atoms), bond=self.edge_value(edge_states), weights=weights
+        )
+        return summed
+
+    def message(self, value_j: Tensor, bond: Tensor, weights: Tensor) -> Tensor:
+        # A matrix product spreads each head's weight over its channels several times faster than broadcasting.
+        return (value_j + bond) * (weights @ self.head_channels)
+
+
+class AlignedBlock(nn.Module):
+    """Equation 3. The two sides share weights and tell themselves apart by an input feature."""
+
+    def __init__(self, config: NetworkConfig) -> None:
+        super().__init__()
+        width = config.width
+        self.message_norm, self.fusion_norm = nn.LayerNorm(width), nn.LayerNorm(width)
+        self.edge_ends = nn.Linear(width, 2 * config.edge_width, bias=False)  # FFN3 and FFN4
+        self.bond_embedding = nn.Linear(BOND_KINDS, config.edge_width)
+        self.message_passing = BondAttention(config)
+        self.fusion = feed_forward(2 * width, 2 * width) if config.fusion else None  # FFN1
+        self.alone = feed_forward(width, 2 * width)  # FFN2: leaving atoms and atoms without a source
+
+    def forward(self, atoms: Tensor, edges: Tensor, bonds: Tensor, pairs: int) -> Tensor:
+        normed = self.message_norm(atoms)
+        as_source, as_target = self.edge_ends(normed).chunk(2, dim=1)
+        ends = as_source.index_select(0, edges[0]) + as_target.index_select(0, edges[1])
+        atoms = atoms + self.message_passing(normed, edges, torch.relu(ends + self.bond_embedding(bonds)))
+
+        normed = self.fusion_norm(atoms)
+        if self.fusion is None:
+            update: Tensor = self.alone(normed)
+        else:
+            fused = self.fusion(torch.cat([normed[:pairs], normed[pairs : 2 * pairs]], dim=1))  # [pairs, 2d]
+            update = torch.cat([*fused.chunk(2, dim=1), self.alone(normed[2 * pairs :])])
+        return atoms + update
+
+
+class AlignedEncoder(nn.Module):
+    first_values: Tensor
+
+    def __init__(self, config: NetworkConfig) -> None:
+        super().__init__()
+        # "place" is the last column, and comes from the atom map.
+        sizes = torch.tensor(list(ATOM_COLUMNS.values())[: None if config.fusion else -1])
+        self.register_buffer("first_values", sizes.cumsum(0) - sizes, persistent=False)
+        self.atom_embedding = nn.Linear(int(sizes.sum()), config.width, bias=False)
+        self.blocks = nn.ModuleList(AlignedBlock(config) for _ in range(config.encoder_layers))
+        self.norm = nn.LayerNorm(config.width)
+        nn.init.normal_(self.atom_embedding.weight, std=0.2)
+
+    def forward(self, batch: Batch) -> Tensor:
+        """The state of every atom, [N, d]."""
+        values = batch.atoms[:, : len(self.first_values)] + self.first_values
+        atoms = self.atom_embedding(_indicators(values, self.atom_embedding.in_features))
+        bonds = _indicators(batch.edge_kinds.unsqueeze(1), BOND_KINDS)
+        for block in self.blocks:
+            atoms = block(atoms, batch.edges, bonds, batch.pairs)
+        states: Tensor = self.norm(atoms)
+        return states
+
+
+def _indicators(values: Tensor, size: int) -> Tensor:
+    """Summed embeddings as a matrix product, whose backward pass is far quicker than a lookup's."""
+    dtype = torch.get_autocast_dtype(values.device.type) if torch.is_autocast_enabled(values.device.type) else None
+    return torch.zeros(len(values), size, device=values.device, dtype=dtype).scatter_(1, values, 1.0)

@@ -1,0 +1,129 @@
+"""The training reactions of a model, searched by transformation first and by similarity within it."""
+
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+from pyarrow import parquet
+
+from ralign.nn.conditions import MAX_SUBSTANCES, PADDING
+from ralign.nn.fingerprints import Fingerprints, Hashes
+
+NEIGHBOURS = 100
+PRODUCT_SHARE = 0.8
+"""Of the similarity; the rest is that of the centre. Chosen on val."""
+
+Sets = NDArray[np.int16]
+"""[sets, MAX_SUBSTANCES]: rising tokens, padded. All padding where the agents are not known."""
+
+
+class Neighbours(NamedTuple):
+    """The nearest reactions with the same transformation, nearest first."""
+
+    rows: NDArray[np.int64]
+    sets: Sets
+    product_similarity: NDArray[np.float32]
+    centre_similarity: NDArray[np.float32]
+    transformation_rows: slice
+    """All the rows with this transformation."""
+
+    def similarity(self, product_share: float = PRODUCT_SHARE) -> NDArray[np.float64]:
+        return product_share * self.product_similarity.astype(float) + (1 - product_share) * self.centre_similarity
+
+
+class Record(NamedTuple):
+    reaction: str
+    yield_percent: int | None
+    patent: str | None
+
+
+class PrecedentIndex:
+    def __init__(self, table: pa.Table) -> None:
+        """`table` is sorted by transformation; docs/models.md lists its columns."""
+        self._records = table.select(["reaction", "yield", "patent"])
+        self._transformations = table["transformation"].to_numpy()
+        self.sets: Sets = _as_array(table["set"], "<i2")
+        self.yields: NDArray[np.float32] = table["yield"].cast(pa.float32()).to_numpy()
+        # Word by word, so that a search runs along contiguous memory.
+        self._product, self._centre = (_as_array(table[name], "<u8").T.copy() for name in ("product", "centre"))
+        self._product_bits, self._centre_bits = _bit_counts(self._product), _bit_counts(self._centre)
+
+    def __len__(self) -> int:
+        return len(self._transformations)
+
+    def search(self, queries: Fingerprints) -> list[Neighbours]:
+        firsts, ends = (np.searchsorted(self._transformations, queries.transformation, s) for s in ("left", "right"))
+        found = []
+        for first, end, product, centre in zip(firsts, ends, queries.product, queries.centre, strict=True):
+            span = slice(first, end)
+            by_product = _tanimoto(self._product[:, span], self._product_bits[span], product)
+            by_centre = _tanimoto(self._centre[:, span], self._centre_bits[span], centre)
+            distance = -(PRODUCT_SHARE * by_product + (1 - PRODUCT_SHARE) * by_centre)
+            near = np.argpartition(distance, NEIGHBOURS)[:NEIGHBOURS] if len(distance) > NEIGHBOURS else None
+            near = np.arange(len(distance)) if near is None else np.sort(near)
+            near = near[np.argsort(distance[near], kind="stable")]
+            found.append(Neighbours(first + near, self.sets[first + near], by_product[near], by_centre[near], span))
+        return found
+
+    def record(self, row: int) -> Record:
+        return Record(*(column[row].as_py() for column in self._records.columns))
+
+
+def index_table(prints: Fingerprints, sets: Sets, records: list[Record]) -> pa.Table:
+    reactions, yields, patents = zip(*records, strict=True)
+    table = pa.table(
+        {
+            "transformation": prints.transformation,
+            "set": _as_column(sets.astype("<i2")),
+            "product": _as_column(prints.product),
+            "centre": _as_column(prints.centre),
+            "reaction": pa.array(reactions, pa.string()),
+            "yield": pa.array(yields, pa.uint8()),
+            "patent": pa.array(patents, pa.string()),
+        }
+    )
+    # Analogues end up side by side, which halves the file.
+    return table.sort_by([(name, "ascending") for name in ("transformation", "set", "reaction")])
+
+
+def write_index(table: pa.Table, path: Path) -> None:
+    plain = ["transformation", "set", "yield"]
+    parquet.write_table(table, path, compression="zstd", compression_level=15, use_dictionary=plain)
+
+
+def read_index(path: Path) -> PrecedentIndex:
+    with parquet.ParquetFile(path) as file:
+        return PrecedentIndex(file.read())
+
+
+def padded(sets: list[tuple[int, ...]]) -> Sets:
+    rows = [(*sorted(tokens), *[PADDING] * (MAX_SUBSTANCES - len(tokens))) for tokens in sets]
+    return np.array(rows, np.int16).reshape(-1, MAX_SUBSTANCES)
+
+
+def unpadded(sets: Sets) -> list[tuple[int, ...]]:
+    return [tuple(row[: row.index(PADDING)] if row[-1] == PADDING else row) for row in sets.tolist()]
+
+
+def _tanimoto(words: Hashes, bits: NDArray[np.int16], query: Hashes) -> NDArray[np.float32]:
+    shared = _bit_counts(words & query[:, None])
+    either = bits + _bit_counts(query[:, None]) - shared
+    similarity: NDArray[np.float32] = np.divide(shared, np.maximum(either, 1), dtype=np.float32)
+    return similarity
+
+
+def _bit_counts(words: Hashes) -> NDArray[np.int16]:
+    counts: NDArray[np.int16] = np.bitwise_count(words).sum(axis=0, dtype=np.int16)
+    return counts
+
+
+def _as_column(rows: NDArray[np.integer]) -> pa.Array:
+    kind = pa.binary(rows.shape[1] * rows.itemsize)
+    return pa.FixedSizeBinaryArray.from_buffers(kind, len(rows), [None, pa.py_buffer(rows.tobytes())])
+
+
+def _as_array(column: pa.ChunkedArray, dtype: str) -> NDArray[Any]:
+    width = column.type.byte_width // np.dtype(dtype).itemsize
+    return np.frombuffer(column.combine_chunks().buffers()[1], dtype, len(column) * width).reshape(-1, width)

@@ -1,0 +1,1 @@
+"""Answers for one reaction or a table of them."""

@@ -1,0 +1,87 @@
+"""What a chemist can ask of the search: fixed and banned components, a stock list, greener solvents."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ralign.chem.classes import SOLVENT_RANKS, select, solvent_rank
+from ralign.chem.reagents import Substance, library
+from ralign.chem.tables import read_cells
+from ralign.errors import ConstraintError, ReactionError
+
+# In log probability: a hazardous solvent must be 20 times as likely as a recommended one to come first.
+_RANK_PENALTIES = dict(zip(SOLVENT_RANKS, (0.0, 1.0, 3.0, 5.0), strict=True))
+_UNRANKED_PENALTY = 2.0
+_MAX_STOCK_CELLS = 500_000
+
+
+@dataclass(frozen=True)
+class Stock:
+    """The library substances on a lab's shelves."""
+
+    substances: frozenset[Substance]
+    unknown: tuple[str, ...] = ()
+    """The first cell of each row in which no library substance was found."""
+
+
+@dataclass(frozen=True)
+class Constraints:
+    fixed: frozenset[Substance] = frozenset()
+    banned: frozenset[Substance] = frozenset()
+    stock: Stock | None = None
+    green: bool = False
+
+    @classmethod
+    def of(
+        cls,
+        fix: str | Iterable[str] = (),
+        ban: str | Iterable[str] = (),
+        stock: str | Path | Stock | None = None,
+        green: bool = False,
+    ) -> "Constraints":
+        """`fix` and `ban` take library names or SMILES, and `ban` classes too. `stock` is a file."""
+        try:
+            fixed = frozenset(substance for term in _terms(fix) for substance in library().resolve(term))
+            banned = select(_terms(ban))
+        except ReactionError as error:
+            raise ConstraintError(str(error)) from None
+        if isinstance(stock, str | Path):
+            stock = read_stock(Path(stock))
+        return cls(fixed, banned, stock, green)
+
+    def penalties(self, substances: list[Substance]) -> NDArray[np.float64]:
+        return np.array([self._penalty(substance) for substance in substances])
+
+    def _penalty(self, substance: Substance) -> float:
+        if substance in self.banned:
+            return np.inf
+        # Nobody lists water among their chemicals.
+        if self.stock is not None and substance not in self.stock.substances and substance.name != "water":
+            return np.inf
+        if self.green and (rank := solvent_rank(substance)):
+            return _RANK_PENALTIES[rank]
+        return _UNRANKED_PENALTY if self.green and substance.role == "solvent" else 0.0
+
+
+def read_stock(source: Path | bytes) -> Stock:
+    """Read a list or table with one substance a row, as a name or SMILES in any column."""
+    rows = read_cells(source)
+    if sum(map(len, rows)) > _MAX_STOCK_CELLS:
+        raise ConstraintError(f"The stock list has over {_MAX_STOCK_CELLS:,} cells. Keep only its name column.")
+    # The column that names most substances decides. Others may hold a shelf called "B" or a solution's solvent.
+    columns = [[library().find(row[i]) if i < len(row) else None for row in rows] for i in range(max(map(len, rows)))]
+    columns.sort(key=lambda column: -len(set(column) - {None}))
+    best = len(set(columns[0]) - {None})
+    if not best:
+        raise ConstraintError("The stock list names no library substance. Give one name (K2CO3) or SMILES a line.")
+    useful = [column for column in columns if len(set(column) - {None}) > max(best / 2, 1) or column is columns[0]]
+    found = [next(filter(None, cells), None) for cells in zip(*useful, strict=True)]
+    unknown = [next(filter(str.strip, row)) for row, substance in zip(rows, found, strict=True) if substance is None]
+    return Stock(frozenset(filter(None, found)), tuple(unknown))
+
+
+def _terms(terms: str | Iterable[str]) -> list[str]:
+    return [terms] if isinstance(terms, str) else list(terms)

@@ -1,0 +1,1 @@
+"""Labels from raw tables, training and metrics."""

@@ -1,0 +1,135 @@
+"""Training a conditions model from a table of recorded reactions."""
+
+import datetime
+import shutil
+from collections import Counter
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+from ralign.chem.alignment import stable_hash
+from ralign.chem.reagents import in_reading_order
+from ralign.errors import ModelError, TableError
+from ralign.nn.batch import collate
+from ralign.nn.blend import Blend
+from ralign.nn.card import Card
+from ralign.nn.conditions import PADDING, ConditionsNetwork, as_sequences
+from ralign.nn.config import NetworkConfig
+from ralign.nn.device import choose_device
+from ralign.nn.folder import CARD, ConditionsModel, load_model, save_model, save_precedents, substances_of
+from ralign.nn.neighbours import PrecedentIndex
+from ralign.progress import Progress, silent
+from ralign.train.dataset import Dataset, dataset_of, is_learnable, precedents_of, training_and_validation
+from ralign.train.evaluation import calibrate
+from ralign.train.loop import Loop
+from ralign.train.metrics import RANKS
+from ralign.train.records import read_records
+from ralign.train.schedule import Schedule
+
+WORK_FOLDER = "unfinished"
+
+_LIMITS = [
+    "A probability is how often the training records chose exactly this set, not the chance that the reaction works.",
+    "Only substances seen in training can be suggested. Amounts, temperature and order of addition are not modelled.",
+    "Labels were cleaned of work-up agents by model-labelled rules, which miss some and remove some real reagents.",
+]
+
+
+def train_conditions(
+    table: str | Path,
+    output: str | Path,
+    *,
+    config: NetworkConfig | None = None,
+    schedule: Schedule | None = None,
+    split: str | None = None,
+    column: str | None = None,
+    device: str | None = None,
+    progress: Progress = silent,
+) -> Card:
+    """Train on the `train` rows, and calibrate and save after each pass. The same call resumes a stopped run."""
+    table, output, config, schedule = Path(table), Path(output), config or NetworkConfig(), schedule or Schedule()
+    work = output / WORK_FOLDER
+    if output.is_file() or ((output / CARD).exists() and not work.exists()):
+        raise ModelError(f"{output} already holds a model or a file. Choose another output folder.")
+    target = choose_device(device)
+    training, validation = training_and_validation(dataset_of(read_records(table, split, column), progress, work))
+    learnable = np.flatnonzero(training.rows["label"].map(is_learnable))
+    if not len(learnable):
+        raise TableError("No training row has both a readable reaction and library agents, in a column named agents.")
+    card = _new_card(table, training, learnable, config, schedule)
+    torch.manual_seed(schedule.seed)
+    network = ConditionsNetwork(config, len(card.substances)).to(target)
+    identity = stable_hash((config, schedule, len(learnable), card.substances))
+    loop = Loop(network, schedule, work / "checkpoint.pt", str(identity))
+
+    tokens = {substance: token for token, substance in enumerate(substances_of(card))}
+    precedents = precedents_of(training, tokens)
+    save_precedents(precedents, output)
+    model = ConditionsModel(card, network, PrecedentIndex(precedents), Blend())
+    labels = training.rows["label"].iloc[learnable]
+    sequences = as_sequences([[tokens[substance] for substance in label] for label in labels], network.end)
+
+    def loss_of(members: NDArray[np.int64]) -> Tensor:
+        targets = sequences[members]
+        targets = torch.from_numpy(targets[:, (targets != PADDING).any(axis=0)])
+        loss: Tensor = network(collate(training.graphs.take(learnable[members]), target), targets.to(target))
+        return loss
+
+    for number in loop.passes(training.graphs.atom_counts[learnable], loss_of, progress):
+        card.training |= {"passes done": number, "minutes": round(loop.seconds / 60, 1), "device": target.type}
+        calibrate(model, validation, progress)
+        save_model(model, output)
+    shutil.rmtree(work)
+    return card
+
+
+def rebuild_precedents(
+    folder: str | Path,
+    table: str | Path,
+    *,
+    split: str | None = None,
+    column: str | None = None,
+    device: str | None = None,
+    progress: Progress = silent,
+) -> Card:
+    """Replace a model's precedents by the table's `train` rows, and calibrate it again. The weights stay."""
+    model = load_model(Path(folder), choose_device(device))
+    training, validation = training_and_validation(dataset_of(read_records(Path(table), split, column), progress))
+    if not training.rows["label"].map(is_learnable).any() or not validation.rows["label"].map(is_learnable).any():
+        raise TableError("The table needs train rows and val rows with library agents. The model is unchanged.")
+    precedents = precedents_of(training, model.tokens)
+    model = replace(model, precedents=PrecedentIndex(precedents))
+    model.card.data["precedents from"] = Path(table).name
+    calibrate(model, validation, progress)
+    save_precedents(precedents, Path(folder))
+    save_model(model, Path(folder))
+    return model.card
+
+
+def _new_card(
+    table: Path, training: Dataset, learnable: NDArray[np.int64], config: NetworkConfig, schedule: Schedule
+) -> Card:
+    used, recorded = training.rows.iloc[learnable], training.rows[~training.rows["is_copy"]]
+    popular = Counter(used["label"][~used["is_copy"]]).most_common(max(RANKS))
+    counts = Counter(substance for label in used["label"] for substance in label)
+    return Card(
+        date=datetime.date.today(),
+        data={
+            "table": table.name,
+            "training rows": len(recorded) + len(training.refused),
+            "refused as reactions": len(training.refused),
+            "with an agent outside the library": int(recorded["label"].isna().sum()),
+            "trained on": int((~used["is_copy"]).sum()),
+            "copies with the reagent not drawn": int(used["is_copy"].sum()),
+        },
+        config=config,
+        training=schedule.model_dump(),
+        limits=_LIMITS,
+        popular_sets=[[substance.name for substance in in_reading_order(label)] for label, _ in popular],
+        # Rarest first: the decoder then commits to the telling reagent, and fits base and solvent to it.
+        substances=[(s.name, s.smiles, s.role) for s in sorted(counts, key=lambda s: (counts[s], s.name))],
+    )

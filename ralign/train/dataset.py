@@ -1,0 +1,79 @@
+"""Examples with their cleaned labels and splits, and the precedent index made from the training ones."""
+
+import zlib
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from ralign.chem.reagents import Substance
+from ralign.nn.conditions import MAX_SUBSTANCES
+from ralign.nn.features import Graphs
+from ralign.nn.fingerprints import Fingerprints, fingerprints_of
+from ralign.nn.neighbours import Record, index_table, padded
+from ralign.progress import Progress
+from ralign.train.examples import examples_of
+from ralign.train.labels import Label, label_of
+
+_RARE_TRANSFORMATION = 10
+
+
+@dataclass(frozen=True)
+class Dataset:
+    graphs: Graphs
+    rows: pd.DataFrame
+    """One for each graph: the columns of `Examples.rows`, those of its record, and `label`."""
+    refused: pd.DataFrame
+    """The records that gave no example."""
+
+    def where(self, chosen: pd.Series) -> "Dataset":
+        members = np.flatnonzero(chosen)
+        return Dataset(self.graphs.take(members), self.rows.iloc[members].reset_index(drop=True), self.refused)
+
+    def of_split(self, split: str) -> "Dataset":
+        part = self.where(self.rows["split"] == split)
+        return Dataset(part.graphs, part.rows, self.refused[self.refused["split"] == split])
+
+
+def dataset_of(records: pd.DataFrame, progress: Progress, cache: Path | None = None) -> Dataset:
+    examples = examples_of(records["reaction"].tolist(), records["agents"].tolist(), progress, cache)
+    records = records.reset_index(drop=True)
+    rows = examples.rows.join(records.drop(columns=["reaction", "agents"]), on="row")
+    rows["label"] = pd.Series(map(label_of, rows["agents"], rows["traits"]), dtype=object)
+    return Dataset(examples.graphs, rows, records.drop(index=rows["row"].unique()))
+
+
+def training_and_validation(dataset: Dataset) -> tuple[Dataset, Dataset]:
+    """Without splits all rows train; without val rows, a fixed tenth of the training products become them."""
+    rows = dataset.rows
+    if not any(rows["split"]):
+        rows["split"] = "train"
+    if not (rows["split"] == "val").any():
+        held_out = rows["reaction"].map(lambda smiles: zlib.crc32(smiles.partition(">>")[2].encode()) % 10 == 0)
+        rows.loc[held_out & (rows["split"] == "train"), "split"] = "val"
+    return dataset.of_split("train"), dataset.of_split("val")
+
+
+def is_learnable(label: Label | None) -> bool:
+    return label is not None and 0 < len(label) <= MAX_SUBSTANCES
+
+
+def precedents_of(training: Dataset, tokens: dict[Substance, int]) -> pa.Table:
+    """Every row with known agents, and for rare transformations the rows without them too."""
+    rows, prints = training.rows, fingerprints_of(training.graphs)
+    known = {label: tuple(tokens[s] for s in label) for label in set(rows["label"]) if _is_known(label, tokens)}
+    is_known = pd.Series([label in known for label in rows["label"]])
+    kept = (is_known | (is_known.groupby(prints.transformation).transform("sum") < _RARE_TRANSFORMATION)).to_numpy()
+    rows = rows[kept]
+    records = [
+        Record(reaction, None if pd.isna(percent) else round(percent), patent or None)
+        for reaction, percent, patent in zip(rows["reaction"], rows["yield"], rows["patent"], strict=True)
+    ]
+    sets = padded([known.get(label, ()) for label in rows["label"]])
+    return index_table(Fingerprints(*(array[kept] for array in prints)), sets, records)
+
+
+def _is_known(label: Label | None, tokens: dict[Substance, int]) -> bool:
+    return label is not None and is_learnable(label) and label <= tokens.keys()
