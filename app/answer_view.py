@@ -39,5 +39,5 @@ def _show_attention(answer: Answer, device: str) -> None:
     labels = {f"{rank}. {each.names}": each for rank, each in enumerate(answer.suggestions, 1)}
     suggestion = labels[st.selectbox("Suggestion", list(labels), label_visibility="collapsed")]
     attention = attention_of(advisor(device=device).model, answer.reaction.alignment, suggestion)
-    name = st.pills("Component", list(attention), default=next(iter(attention)), required=True)
+    name = st.pills("Component", list(attention), default=next(iter(attention)), required=True, wrap=True)
     st.html(report.attention_html(answer.reaction.alignment, *attention[name].on_one_scale()))

@@ -15,7 +15,7 @@ from ralign.errors import RAlignError
 
 _EXAMPLES = {row["name"]: row["reaction"] for row in asset_rows("examples.tsv")}
 _MAX_URL_CHARACTERS = 4_000
-_EDITOR_HEIGHT, _EDITOR_BUTTONS_HEIGHT = 420, 75
+_EDITOR_HEIGHT, _EDITOR_BUTTONS_HEIGHT = 510, 65
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ def reaction_input() -> Iterator[Entry]:
         editor.applied = drawn
         _read(drawn, "your drawing, as it was when you pressed Apply")
 
-    left, right = st.columns([3, 2], gap="medium")
+    left, right = st.columns([2, 1], gap="medium")
     frame = left.container(height=_EDITOR_HEIGHT + _EDITOR_BUTTONS_HEIGHT, border=False).empty()
     with right:
         _paste_box_and_examples()
@@ -79,14 +79,17 @@ def _paste_box_and_examples() -> None:
     with st.form("paste", border=False):
         st.text_area("Reaction SMILES or RXN text", key="pasted", placeholder="reactants>>product", height=90)
         st.form_submit_button("Suggest conditions", type="primary", on_click=_load_pasted)
-    st.caption("Examples")
-    with st.container(horizontal=True, gap="xsmall"):
-        for name in _EXAMPLES:
-            st.button(name, on_click=_load_example, args=(name,))
+    st.pills("Examples", list(_EXAMPLES), key="example", on_change=_load_chosen_example, wrap=True)
 
 
 def _load_pasted() -> None:
     _load(st.session_state.pasted, "the reaction that you pasted")
+
+
+def _load_chosen_example() -> None:
+    # The pills act as buttons: none stays selected, since the next answer may be for a drawing.
+    name, st.session_state.example = st.session_state.example, None
+    _load_example(name)
 
 
 def _load_example(name: str) -> None:

@@ -46,20 +46,20 @@ def reaction_svg(alignment: Alignment, weights: Sequence[float] | None = None) -
 
 
 @lru_cache(maxsize=1024)
-def substance_svg(smiles: str, width: int = 150, height: int = 84) -> str:
+def substance_svg(smiles: str) -> str:
     """A large ligand is drawn once, with its count, so that Pd(PPh3)4 stays legible."""
     parts = Counter(smiles.split("."))
     repeated = {part: count for part, count in parts.items() if count > 1 and len(part) > _LARGE_PART}
     with rdBase.BlockLogs():
         mol = Chem.MolFromSmiles(".".join((parts - Counter(repeated) + Counter(set(repeated))).elements()))
-    drawer = rdMolDraw2D.MolDraw2DSVG(width, height)
+    drawer = rdMolDraw2D.MolDraw2DSVG(min(150, 45 + 7 * mol.GetNumAtoms()), 88)
     options = drawer.drawOptions()
     options.useBWAtomPalette()
     options.fixedBondLength = 18
     options.bondLineWidth = 1.1
     options.minFontSize = 8
     options.legendFontSize = 10
-    options.legendFraction = 0.14
+    options.legendFraction = 0.2
     rdMolDraw2D.PrepareAndDrawMolecule(drawer, mol, legend=" ".join(f"ligand x {n}" for n in repeated.values()))
     return _finished(drawer)
 

@@ -1,21 +1,27 @@
 """Choosing an atom map, by the chemistry that each candidate implies and never by a mapper's own score."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 from functools import cache
+from itertools import combinations
+from typing import NamedTuple
 
 from ralign.chem.alignment import Alignment
-from ralign.chem.graph import Graph, graph_of
+from ralign.chem.assets import asset_rows
+from ralign.chem.graph import AROMATIC, Graph, graph_of
 from ralign.chem.matcher import match
 from ralign.chem.reaction import NO_SOURCE
-from ralign.paths import ASSETS
 
-TRUSTED_CHANGES = ASSETS / "trusted_changes.txt"
+KNOWN_CHANGES = "known_changes.tsv"
 
+_NETWORK_HEAD_START = 1.3
+_MAX_SWAPS = 30
 _MAX_EQUIVALENTS = 8
 _MAX_STRAY_ATOMS = 3
 _EDITS_PER_REPEAT = 3
 _ORDINARY_EDITS = 6
+_MOST_EDITS = 13  # the most seen in 4,000 patent reactions
 
 
 def best_alignment(molecules: Sequence[str], product: Graph) -> Alignment:
@@ -24,17 +30,20 @@ def best_alignment(molecules: Sequence[str], product: Graph) -> Alignment:
     best = matched_alignment(reactants, product)
     if NO_SOURCE in best.sources:
         best = _with_repeats(best)
-    if best.signature in _trusted_signatures() or not edits(best):
+    if _known(best).trusted or not edits(best):
         return best
     # Imported here because it loads torch, which most reactions can do without.
     from ralign.chem.attention_mapper import map_by_attention
 
     sources = map_by_attention(best.reactants, product)
     if sources is None:
-        return best
+        return _repaired(best)
     attended = _without_strays(Alignment(best.reactants, product, sources))
-    # The network only knows reactions with every source drawn, so it wins ties only there.
-    return min([best, attended] if NO_SOURCE in sources else [attended, best], key=edits)
+    # A change that patents record often beats a rare one. Fewer edits alone proves little: a metathesis can be
+    # read as moving one carbon. So the network keeps a head start, except where a source is missing, which it has
+    # never seen.
+    head_start = -0.1 if NO_SOURCE in sources else _NETWORK_HEAD_START
+    return _repaired(best if _cost(best) < _cost(attended) - head_start else attended)
 
 
 def matched_alignment(reactants: Graph, product: Graph) -> Alignment:
@@ -68,22 +77,39 @@ def fault_of(given: Alignment) -> str | None:
 
 def are_related(alignment: Alignment) -> bool:
     """Whether one step could lead from these reactants to this product."""
-    sourced = sum(source != NO_SOURCE for source in alignment.sources)
-    share = sourced / len(alignment.sources)
+    piece_of, changes, size = _intact_pieces(alignment), alignment.bond_changes, len(alignment.sources)
+    share = len(piece_of) / size
+    if max(Counter(piece_of.values()).values(), default=0) < min(3, size // 2) or share < 0.15:
+        return False
     elements = [atom.element for atom in alignment.atoms]
-    cuts = [change for change in alignment.bond_changes if not change.after]
-    skeleton = [
-        change
-        for change in alignment.bond_changes
-        if not (change.before and change.after) and elements[change.first] == elements[change.second] == 6
-    ]
+    skeleton = [c for c in changes if not (c.before and c.after) and elements[c.first] == elements[c.second] == 6]
     if share < 0.5:
         # A protecting group can outweigh a small substrate, but then the substrate comes through intact.
-        return sourced >= 3 and share >= 0.15 and edits(alignment) <= 3.5 and not skeleton
-    # Doing one thing at many sites, as in a global deprotection, counts once.
-    kinds = {(frozenset((elements[i], elements[j])), before, after) for i, j, before, after in alignment.bond_changes}
-    carbon_cuts = sum(change in skeleton for change in cuts)
-    return carbon_cuts <= 4 and len(kinds) <= 12 and (share == 1 or (carbon_cuts <= 1 and len(kinds) <= 8))
+        return len(piece_of) >= 3 and edits(alignment) <= 3.5 and (share >= 0.4 or not skeleton)
+    # Doing one thing at many sites, as in a global deprotection, is still one step.
+    kinds = {(frozenset((elements[i], elements[j])), before, after) for i, j, before, after in changes}
+    cuts = [change for change in skeleton if not change.after]
+    if len(kinds) <= 4 and not cuts:
+        return True
+    if len(piece_of) < 0.4 * alignment.product_start and edits(alignment) > 4:
+        return False  # the product would be pieced together from scraps of the reactants
+    if share == 1:
+        return len(cuts) <= 3 and edits(alignment) <= _MOST_EDITS
+    opens_arene = any(change.before == AROMATIC for change in cuts)
+    return len(cuts) <= 1 and not opens_arene and edits(alignment) <= _ORDINARY_EDITS + 1
+
+
+def _repaired(alignment: Alignment) -> Alignment:
+    """If no patent has this change, see whether exchanging two like atoms turns it into one that many have."""
+    if _known(alignment).records:
+        return alignment
+    atoms = sorted(i for i in alignment.changed if i < alignment.product_start)
+    swaps = [(i, j) for i, j in combinations(atoms, 2) if alignment.atoms[i].element == alignment.atoms[j].element]
+    options = [
+        Alignment(alignment.reactants, alignment.product, [{i: j, j: i}.get(each, each) for each in alignment.sources])
+        for i, j in swaps[:_MAX_SWAPS]
+    ]
+    return min([alignment, *(option for option in options if _known(option).records)], key=_cost)
 
 
 def _with_repeats(original: Alignment) -> Alignment:
@@ -133,6 +159,22 @@ def _intact_pieces(alignment: Alignment) -> dict[int, int]:
     return piece_of
 
 
+class _Known(NamedTuple):
+    records: int = 0
+    trusted: bool = False
+    """Whether the matcher is reliable when it finds this change."""
+
+
+def _known(alignment: Alignment) -> _Known:
+    return _known_changes().get(alignment.signature, _Known())
+
+
+def _cost(alignment: Alignment) -> float:
+    return edits(alignment) - math.log1p(_known(alignment).records)
+
+
 @cache
-def _trusted_signatures() -> frozenset[int]:
-    return frozenset(int(line) for line in TRUSTED_CHANGES.read_text("ascii").split())
+def _known_changes() -> dict[int, _Known]:
+    return {
+        int(row["signature"]): _Known(int(row["records"]), row["trusted"] == "1") for row in asset_rows(KNOWN_CHANGES)
+    }

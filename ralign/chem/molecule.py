@@ -53,7 +53,7 @@ class Molecule(NamedTuple):
 
 def read_molecules(templates: Iterable[Chem.Mol], role: str, notes: list[str]) -> list[Molecule]:
     """Turn one side of an RDKit reaction into molecules; `role` names the side in refusals."""
-    molecules = []
+    molecules: list[Molecule] = []
     for position, template in enumerate(templates, 1):
         if not template.GetNumAtoms():
             continue

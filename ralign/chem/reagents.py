@@ -192,7 +192,8 @@ def in_reading_order(substances: Iterable[Substance]) -> tuple[Substance, ...]:
 
 
 def name_key(name: str) -> str:
-    return re.sub(r"[\s\-·.']", "", unicodedata.normalize("NFKC", name).casefold())
+    # The prime in N,N' tells two compounds apart; other apostrophes do not.
+    return re.sub(r"[\s\-·.]|(?<!,n)'", "", unicodedata.normalize("NFKC", name).casefold().replace("’", "'"))
 
 
 def _frozen(fragments: Counter[str]) -> Fragments:

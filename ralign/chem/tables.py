@@ -10,6 +10,7 @@ from pathlib import Path
 import charset_normalizer
 
 from ralign.errors import TableError
+from ralign.files import replace_file
 
 MAX_BYTES = 1_000_000_000
 
@@ -99,16 +100,15 @@ def write_table(path: Path, header: Sequence[str], rows: Iterable[Sequence[str]]
     """Write CSV, or TSV if the name ends so. The file appears only once it is complete."""
     if path.suffix.lower() in (".xlsx", ".xls", ".ods", ".parquet"):
         raise TableError(f"Results are written as text. End the name {path.name} in .csv or .tsv.")
-    partial = path.with_name(f".{path.name}.part")
-    try:
+
+    def write(target: Path) -> None:
         # The byte-order mark makes Excel read UTF-8.
-        with partial.open("w", encoding="utf-8-sig", newline="") as file:
+        with target.open("w", encoding="utf-8-sig", newline="") as file:
             writer = csv.writer(file, delimiter="\t" if path.suffix.lower() == ".tsv" else ",")
             writer.writerow(map(_as_text, header))
             writer.writerows(map(_as_text, row) for row in rows)
-        partial.replace(path)
-    except OSError as error:
-        raise TableError(f"Cannot write {path}: {error.strerror}. Close it, or choose another place.") from None
+
+    replace_file(path, write)
 
 
 def _as_text(cell: str) -> str:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
+from ralign.linear import Linear
 from ralign.nn.batch import Batch
 from ralign.nn.config import NetworkConfig
 
@@ -31,10 +32,10 @@ class CentreAttention(nn.Module):
         super().__init__()
         self.heads = config.heads
         self.centre_heads = config.heads // 2 if config.centre_heads else 0
-        self.query = nn.Linear(config.width, config.width)
-        self.key = nn.Linear(config.width, config.width, bias=False)
-        self.value = nn.Linear(config.width, config.width, bias=False)
-        self.output = nn.Linear(config.width, config.width)
+        self.query = Linear(config.width, config.width)
+        self.key = Linear(config.width, config.width, bias=False)
+        self.value = Linear(config.width, config.width, bias=False)
+        self.output = Linear(config.width, config.width)
 
     def memory(self, atoms: Tensor, batch: Batch) -> Memory:
         """`atoms` is [B, L, d]."""
@@ -48,4 +49,4 @@ class CentreAttention(nn.Module):
         return self.output(mixed.transpose(1, 2).flatten(2)), weights
 
     def _by_head(self, x: Tensor) -> Tensor:
-        return x.unflatten(2, (self.heads, -1)).transpose(1, 2).contiguous()
+        return x.view(*x.shape[:2], self.heads, -1).transpose(1, 2).contiguous()

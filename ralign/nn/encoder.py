@@ -6,13 +6,14 @@ from torch.nn import functional
 from torch_geometric.nn import MessagePassing
 from torch_geometric.utils import softmax
 
+from ralign.linear import Linear
 from ralign.nn.batch import Batch
 from ralign.nn.config import NetworkConfig
 from ralign.nn.features import ATOM_COLUMNS, BOND_KINDS
 
 
 def feed_forward(width: int, hidden: int) -> nn.Sequential:
-    return nn.Sequential(nn.Linear(width, hidden), nn.ReLU(), nn.Linear(hidden, width))
+    return nn.Sequential(Linear(width, hidden), nn.ReLU(), Linear(hidden, width))
 
 
 class BondAttention(MessagePassing):
@@ -24,11 +25,11 @@ class BondAttention(MessagePassing):
         super().__init__(aggr="sum", node_dim=0)
         channels = torch.eye(config.heads).repeat_interleave(config.width // config.heads, dim=1)  # [heads, d]
         self.register_buffer("head_channels", channels, persistent=False)
-        self.atom_value = nn.Linear(config.width, config.width)
-        self.edge_value = nn.Linear(config.edge_width, config.width, bias=False)
+        self.atom_value = Linear(config.width, config.width)
+        self.edge_value = Linear(config.edge_width, config.width, bias=False)
         # a^T [h_u || h_v || e] is a sum of three terms, so the atoms' terms are computed once an atom.
-        self.atom_scores = nn.Linear(config.width, 2 * config.heads, bias=False)
-        self.edge_score = nn.Linear(config.edge_width, config.heads)
+        self.atom_scores = Linear(config.width, 2 * config.heads, bias=False)
+        self.edge_score = Linear(config.edge_width, config.heads)
 
     def forward(self, atoms: Tensor, edges: Tensor, edge_states: Tensor) -> Tensor:
         """[N, d], [2, E] and [E, edge_width] to [N, d]."""
@@ -53,8 +54,8 @@ class AlignedBlock(nn.Module):
         super().__init__()
         width = config.width
         self.message_norm, self.fusion_norm = nn.LayerNorm(width), nn.LayerNorm(width)
-        self.edge_ends = nn.Linear(width, 2 * config.edge_width, bias=False)  # FFN3 and FFN4
-        self.bond_embedding = nn.Linear(BOND_KINDS, config.edge_width)
+        self.edge_ends = Linear(width, 2 * config.edge_width, bias=False)  # FFN3 and FFN4
+        self.bond_embedding = Linear(BOND_KINDS, config.edge_width)
         self.message_passing = BondAttention(config)
         self.fusion = feed_forward(2 * width, 2 * width) if config.fusion else None  # FFN1
         self.alone = feed_forward(width, 2 * width)  # FFN2: leaving atoms and atoms without a source
@@ -71,7 +72,7 @@ class AlignedBlock(nn.Module):
         else:
             fused = self.fusion(torch.cat([normed[:pairs], normed[pairs : 2 * pairs]], dim=1))  # [pairs, 2d]
             update = torch.cat([*fused.chunk(2, dim=1), self.alone(normed[2 * pairs :])])
-        return atoms + update
+        return torch.add(atoms, update)
 
 
 class AlignedEncoder(nn.Module):
@@ -82,7 +83,7 @@ class AlignedEncoder(nn.Module):
         # "place" is the last column, and comes from the atom map.
         sizes = torch.tensor(list(ATOM_COLUMNS.values())[: None if config.fusion else -1])
         self.register_buffer("first_values", sizes.cumsum(0) - sizes, persistent=False)
-        self.atom_embedding = nn.Linear(int(sizes.sum()), config.width, bias=False)
+        self.atom_embedding = Linear(int(sizes.sum()), config.width, bias=False)
         self.blocks = nn.ModuleList(AlignedBlock(config) for _ in range(config.encoder_layers))
         self.norm = nn.LayerNorm(config.width)
         nn.init.normal_(self.atom_embedding.weight, std=0.2)
@@ -100,5 +101,4 @@ class AlignedEncoder(nn.Module):
 
 def _indicators(values: Tensor, size: int) -> Tensor:
     """Summed embeddings as a matrix product, whose backward pass is far quicker than a lookup's."""
-    dtype = torch.get_autocast_dtype(values.device.type) if torch.is_autocast_enabled(values.device.type) else None
-    return torch.zeros(len(values), size, device=values.device, dtype=dtype).scatter_(1, values, 1.0)
+    return torch.zeros(len(values), size, device=values.device).scatter_(1, values, 1.0)

@@ -10,15 +10,19 @@ from numpy.typing import NDArray
 
 from ralign.nn.features import ATOM_COLUMNS, CHANGED, UNPAIRED, Graphs, starts
 
-PRODUCT_BITS, CENTRE_BITS = 384, 128
+PRODUCT_BITS, CENTRE_BITS, GROUP_BITS = 384, 128, 16
 
 Hashes = NDArray[np.uint64]
+Mask = NDArray[np.bool_]
 _CHUNK = 5_000
 
 
 class Fingerprints(NamedTuple):
     transformation: NDArray[np.int64]
-    """[reactions]: equal where the same kinds of bond break and form. Cl, Br and I count as one kind."""
+    """[reactions]: equal, above the last GROUP_BITS, where the same kinds of bond break and form.
+
+    Cl, Br and I count as one kind. The last bits tell which group is cleaved or put on: Boc from Cbz.
+    """
     product: Hashes
     """[reactions, PRODUCT_BITS / 64]: surroundings of the product's atoms, to radius 2."""
     centre: Hashes
@@ -37,18 +41,27 @@ class Flat:
         self.first, self.second = graphs.bonds[:, :2].T + np.repeat(first_atom, graphs.bond_counts)
         self.order = (graphs.bonds[:, 2] // 12).astype(np.uint64)
 
-    def surroundings(self, radius: int) -> list[Hashes]:
-        """For each radius from 0, a hash an atom."""
+    def surroundings(self, radius: int, start: Hashes | None = None, bonds: Mask | slice = slice(None)) -> list[Hashes]:
+        """For each radius from 0, a hash an atom, along all bonds or only some."""
         names = ("element", "charge", "hydrogens", "degree", "aromatic")
-        levels = [_mix(*(self.column[name] for name in names), (self.column["ring_size"] > 0).astype(np.uint64))]
+        in_ring = (self.column["ring_size"] > 0).astype(np.uint64)
+        levels = [_mix(*(self.column[name] for name in names), in_ring) if start is None else start]
+        first, second, order = self.first[bonds], self.second[bonds], self.order[bonds]
         for _ in range(radius):
             around = np.zeros_like(levels[-1])
-            np.add.at(around, self.first, _mix(self.order, levels[-1][self.second]))
-            np.add.at(around, self.second, _mix(self.order, levels[-1][self.first]))
+            np.add.at(around, first, _mix(order, levels[-1][second]))
+            np.add.at(around, second, _mix(order, levels[-1][first]))
             levels.append(_mix(levels[-1], around))
         return levels
 
-    def bits(self, features: list[tuple[Hashes, NDArray[np.bool_]]], size: int) -> Hashes:
+    def set_hashes(self, hashes: Hashes, owners: NDArray[np.int64]) -> Hashes:
+        """One hash a reaction. What happens at several sites counts once."""
+        _, distinct = np.unique(_mix(hashes, owners.astype(np.uint64)), return_index=True)
+        sums = np.zeros(self.count, np.uint64)
+        np.add.at(sums, owners[distinct], hashes[distinct])
+        return sums
+
+    def bits(self, features: list[tuple[Hashes, Mask]], size: int) -> Hashes:
         """Fold the hashes of the chosen atoms into `size` bits a reaction."""
         bits = np.zeros((self.count, size), bool)
         for hashes, chosen in features:
@@ -75,7 +88,7 @@ def _fingerprints(flat: Flat) -> Fingerprints:
     )
 
 
-def _transformations(flat: Flat, changed: NDArray[np.bool_]) -> NDArray[np.int64]:
+def _transformations(flat: Flat, changed: Mask) -> NDArray[np.int64]:
     element, side = flat.column["element"], flat.column["side"]
     is_acyl = np.zeros_like(element)
     for atom, other in ((flat.first, flat.second), (flat.second, flat.first)):
@@ -91,19 +104,30 @@ def _transformations(flat: Flat, changed: NDArray[np.bool_]) -> NDArray[np.int64
     other_order = np.where((ends[0] >= 0) & (codes[twin] == wanted), flat.order[twin], np.uint64(0))
 
     differs = (ends[1] >= 0) & (other_order != flat.order)
-    owners = flat.owner[flat.first][differs]
-    hashes = _mix(kind[flat.first] + kind[flat.second], side[flat.first], flat.order, other_order)[differs]
-    # Without a bond change, the atoms that change hydrogens, charge or configuration are all there is.
-    quiet = changed & ~np.isin(flat.owner, owners)
-    owners = np.concatenate([owners, flat.owner[quiet]])
-    hashes = np.concatenate([hashes, _mix(kind, side, flat.column["hydrogens"], flat.column["charge"])[quiet]])
-    # A change made at several sites counts once.
-    _, distinct = np.unique(_mix(hashes, owners.astype(np.uint64)), return_index=True)
-    keys = np.zeros(flat.count, np.uint64)
-    np.add.at(keys, owners[distinct], hashes[distinct])
+    bond_owner = flat.owner[flat.first]
+    bonds = _mix(kind[flat.first] + kind[flat.second], side[flat.first], flat.order, other_order)
+    # Hydrogens tell a hydration from a dihydroxylation.
+    gained = flat.column["hydrogens"] - flat.column["hydrogens"][flat.partner]
+    is_carbon_or_quiet = (element == 6) | ~np.isin(flat.owner, bond_owner[differs])
+    counted = changed & (side == 1) & is_carbon_or_quiet & ((gained != 0) | (element != 6))
+    is_new = (side == 1) & (flat.partner < 0)
     # With the reagent left undrawn the answer must name it, so such reactions are kept apart.
-    keys[flat.owner[(side == 1) & (flat.partner < 0)]] += np.uint64(1)
-    return keys.view(np.int64)
+    coarse = (
+        flat.set_hashes(bonds[differs], bond_owner[differs])
+        + flat.set_hashes(_mix(kind, np.sign(gained.view(np.int64)).view(np.uint64))[counted], flat.owner[counted])
+        + flat.set_hashes(_mix(side)[is_new], flat.owner[is_new])
+    )
+
+    # The group that is put on by an undrawn reagent, or that leaves when nothing else happens.
+    is_unpaired = flat.partner < 0
+    is_cut = is_unpaired[flat.first] != is_unpaired[flat.second]
+    is_root = np.zeros(size, bool)
+    is_root[np.where(is_unpaired[flat.first], flat.first, flat.second)[is_cut]] = True
+    is_cleavage = ~np.isin(flat.owner, bond_owner[differs & (side[flat.first] == 1)])
+    is_root &= is_new | is_cleavage
+    groups = flat.surroundings(3, _mix(element), is_unpaired[flat.first] & is_unpaired[flat.second])[-1]
+    fine = flat.set_hashes(groups[is_root], flat.owner[is_root])
+    return (coarse << np.uint64(GROUP_BITS) | fine >> np.uint64(64 - GROUP_BITS)).view(np.int64)
 
 
 def _mix(*columns: Hashes) -> Hashes:

@@ -1,6 +1,5 @@
 """Model folders: safetensors weights, Parquet precedents and a JSON card. Nothing in them is pickled."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -12,6 +11,7 @@ from safetensors.torch import load_file, save
 
 from ralign.chem.reagents import Substance, library
 from ralign.errors import ModelError
+from ralign.files import replace_file
 from ralign.nn.blend import Blend
 from ralign.nn.card import Card
 from ralign.nn.conditions import ConditionsNetwork
@@ -77,14 +77,3 @@ def load_model(folder: Path, device: torch.device) -> ConditionsModel:
             f"The model in {folder} is damaged or comes from a newer RAlign. Copy it again, or upgrade RAlign."
         ) from None
     return ConditionsModel(card, network.to(device).eval(), precedents, blend)
-
-
-def replace_file(path: Path, write: Callable[[Path], object]) -> None:
-    """Write beside `path` and rename, so that a kill never leaves half a file."""
-    partial = path.with_name(f"partial-{path.name}")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        write(partial)
-        partial.replace(path)
-    except OSError as error:
-        raise ModelError(f"Cannot write {path}: {error.strerror}. Choose another folder.") from None

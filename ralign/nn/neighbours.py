@@ -9,9 +9,10 @@ from numpy.typing import NDArray
 from pyarrow import parquet
 
 from ralign.nn.conditions import MAX_SUBSTANCES, PADDING
-from ralign.nn.fingerprints import Fingerprints, Hashes
+from ralign.nn.fingerprints import GROUP_BITS, Fingerprints, Hashes
 
 NEIGHBOURS = 100
+_ENOUGH_ROWS = 20
 PRODUCT_SHARE = 0.8
 """Of the similarity; the rest is that of the centre. Chosen on val."""
 
@@ -30,7 +31,7 @@ class Neighbours(NamedTuple):
     """All the rows with this transformation."""
 
     def similarity(self, product_share: float = PRODUCT_SHARE) -> NDArray[np.float64]:
-        return product_share * self.product_similarity.astype(float) + (1 - product_share) * self.centre_similarity
+        return np.asarray(product_share * self.product_similarity + (1 - product_share) * self.centre_similarity, float)
 
 
 class Record(NamedTuple):
@@ -54,7 +55,10 @@ class PrecedentIndex:
         return len(self._transformations)
 
     def search(self, queries: Fingerprints) -> list[Neighbours]:
-        firsts, ends = (np.searchsorted(self._transformations, queries.transformation, s) for s in ("left", "right"))
+        # The same group cleaved or put on where enough records have it, else any group.
+        low = queries.transformation >> GROUP_BITS << GROUP_BITS
+        exact, wider = self._spans(queries.transformation, 0), self._spans(low, 2**GROUP_BITS - 1)
+        firsts, ends = np.where(exact[1] - exact[0] >= _ENOUGH_ROWS, exact, wider)
         found = []
         for first, end, product, centre in zip(firsts, ends, queries.product, queries.centre, strict=True):
             span = slice(first, end)
@@ -66,6 +70,11 @@ class PrecedentIndex:
             near = near[np.argsort(distance[near], kind="stable")]
             found.append(Neighbours(first + near, self.sets[first + near], by_product[near], by_centre[near], span))
         return found
+
+    def _spans(self, keys: NDArray[np.int64], width: int) -> NDArray[np.int64]:
+        """[2, keys]: the first row, and the one after the last, whose key is from each key to `width` above it."""
+        stored = self._transformations
+        return np.stack([np.searchsorted(stored, keys, "left"), np.searchsorted(stored, keys + width, "right")])
 
     def record(self, row: int) -> Record:
         return Record(*(column[row].as_py() for column in self._records.columns))

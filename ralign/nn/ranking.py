@@ -12,7 +12,7 @@ from ralign.nn.attention import Memory
 from ralign.nn.batch import collate
 from ralign.nn.beam import beam_search
 from ralign.nn.blend import SHARP, Blend, Evidence, component_shares, evidence_for, votes
-from ralign.nn.conditions import PADDING, as_sequences
+from ralign.nn.conditions import MAX_SUBSTANCES, PADDING, as_sequences
 from ralign.nn.features import Graphs
 from ralign.nn.fingerprints import fingerprints_of
 from ralign.nn.folder import ConditionsModel
@@ -76,10 +76,12 @@ def gather(
         voted = [_voted_sets(each, None) for each in neighbours]
         for place, row in enumerate(rows):
             if wishes and (wish := wishes[row]):
-                alone = [Memory(*(tensor[place : place + 1] for tensor in memory)) for memory in memories]
+                alone = _of_rows(memories, [place])
                 found = beam_search(model.network, alone, wish.beams, wish.required, wish.penalties)[0]
                 voted[place] += [tokens for tokens, _ in found] + _voted_sets(neighbours[place], wish)
-        _score_missing(model, memories, scores, voted)
+        # Short and long sets apart, or most of the work would be padding.
+        for sizes in (range(4), range(4, 6), range(6, MAX_SUBSTANCES + 1)):
+            _score_missing(model, memories, scores, [[s for s in sets if len(s) in sizes] for sets in voted])
         for row, known, near in zip(rows, scores, neighbours, strict=True):
             sets = padded(list(known))
             pools[row] = Pool(list(known), sets, evidence_for(sets, np.array(list(known.values())), near), near)
@@ -105,12 +107,17 @@ def _score_missing(
 ) -> None:
     """Add the network's log probability of each wanted set that `scores` lacks."""
     missing = [[s for s in dict.fromkeys(sets) if s not in known] for sets, known in zip(wanted, scores, strict=True)]
-    if not any(missing):
+    rows = [row for row, sets in enumerate(missing) if sets]
+    if not rows:
         return
     sequences = as_sequences([tokens for sets in missing for tokens in sets], model.network.end)
-    is_used = np.arange(max(map(len, missing))) < np.array([len(sets) for sets in missing])[:, None]
-    table = np.full((*is_used.shape, sequences.shape[1]), PADDING)
-    table[is_used] = sequences
-    read = model.network.read(memories, torch.from_numpy(table).to(model.device))[0].tolist()
-    for known, sets, values in zip(scores, missing, read, strict=True):
-        known.update(zip(sets, values, strict=False))
+    counts = np.array([len(missing[row]) for row in rows])
+    table = np.full((len(rows), counts.max(), sequences.shape[1]), PADDING)
+    table[np.arange(counts.max()) < counts[:, None]] = sequences
+    read = model.network.read(_of_rows(memories, rows), torch.from_numpy(table).to(model.device))[0].tolist()
+    for row, values in zip(rows, read, strict=True):
+        scores[row].update(zip(missing[row], values, strict=False))
+
+
+def _of_rows(memories: list[Memory], rows: list[int]) -> list[Memory]:
+    return [Memory(*(tensor[rows] for tensor in memory)) for memory in memories]

@@ -4,7 +4,7 @@ from ralign.nn.card import NO_PRECEDENT, UNLIKE
 from ralign.nn.conditions import PADDING
 from ralign.nn.neighbours import Neighbours
 
-CLOSE = 0.55
+CLOSE = 0.4
 """The similarity from which a precedent counts as close."""
 
 

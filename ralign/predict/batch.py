@@ -2,18 +2,22 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
+from itertools import chain
 from pathlib import Path
 
 from ralign.chem.parser import parse_reaction
 from ralign.chem.tables import column_key, read_table, write_table
 from ralign.chem.understanding import MappedReaction, understand
 from ralign.errors import RAlignError, ReactionError, TableError
+from ralign.parallel import in_parallel
 from ralign.predict.answer import Answer, rounded
-from ralign.predict.conditions import advisor
 from ralign.predict.constraints import Constraints, Stock
 from ralign.progress import Progress, silent
 
-_CHUNK = 256
+_CHUNK = 200
+_ROWS_PER_WORKER = 300
+_MOST_WORKERS = 8  # each holds its own copy of the model, about 0.8 GB
 _PER_RANK = ("conditions", "smiles", "probability", "flags")
 
 
@@ -40,27 +44,38 @@ def suggest_for_table(
     """Write the table's own columns, then `status`, `message` and the columns of each rank."""
     source, output = Path(source), Path(output)
     table = read_table(source)
-    if output.exists() and output.samefile(source):
-        raise TableError("The output would overwrite the input. Choose another name for it.")
+    inputs = [source, Path(stock)] if isinstance(stock, str | Path) else [source]
+    constraints = Constraints.of(fix, ban, stock, green)
+    if output.exists() and any(map(output.samefile, inputs)):
+        raise TableError("The output would overwrite an input file. Choose another name for it.")
     reactions = table.column(table.reaction_column(column))
-    constraints, chemist = Constraints.of(fix, ban, stock, green), advisor(model, device)
     ours = ["status", "message", *(f"{name}_{rank}" for rank in range(1, top + 1) for name in _PER_RANK)]
     summary = BatchSummary(len(reactions))
 
     def rows() -> Iterator[list[str]]:
-        for start in range(0, len(reactions), _CHUNK):
-            read = [_understood(text) for text in reactions[start : start + _CHUNK]]
-            valid = [each for each in read if isinstance(each, MappedReaction)]
-            answers = iter(chemist.answers(valid, top, constraints, precedents=0))
-            for row, each in zip(table.rows[start : start + _CHUNK], read, strict=True):
-                result = next(answers) if isinstance(each, MappedReaction) else each
-                summary.errors += isinstance(result, RAlignError)
-                cells = _cells(result)
-                yield row + cells + [""] * (len(ours) - len(cells))
-            progress("Suggesting conditions", start + len(read), len(reactions))
+        work = partial(
+            _answer_chunk, top=top, constraints=constraints, model=model and Path(model).resolve(), device=device
+        )
+        chunks = (reactions[start : start + _CHUNK] for start in range(0, len(reactions), _CHUNK))
+        answers = chain.from_iterable(in_parallel(work, chunks, min(len(reactions) // _ROWS_PER_WORKER, _MOST_WORKERS)))
+        for done, (row, cells) in enumerate(zip(table.rows, answers, strict=True), 1):
+            summary.errors += cells[0] == "error"
+            progress("Suggesting conditions", done, len(reactions))
+            yield row + cells + [""] * (len(ours) - len(cells))
 
     write_table(output, table.header + _apart_from(ours, table.header), rows())
     return summary
+
+
+def _answer_chunk(
+    reactions: list[str], top: int, constraints: Constraints, model: str | Path | None, device: str | None
+) -> list[list[str]]:
+    from ralign.predict.conditions import advisor  # loads torch, which only the workers need
+
+    read = list(map(_understood, reactions))
+    valid = [each for each in read if isinstance(each, MappedReaction)]
+    answers = iter(advisor(model, device).answers(valid, top, constraints, precedents=0))
+    return [_cells(next(answers) if isinstance(each, MappedReaction) else each) for each in read]
 
 
 def _understood(text: str) -> MappedReaction | ReactionError:

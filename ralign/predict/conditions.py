@@ -17,7 +17,7 @@ from ralign.chem.reaction import NO_SOURCE
 from ralign.chem.reagents import Substance, in_reading_order, library
 from ralign.chem.understanding import MappedReaction, understand
 from ralign.errors import ConstraintError, RAlignError
-from ralign.nn.completeness import Completeness
+from ralign.nn.completeness import Completeness, narrowed
 from ralign.nn.conditions import MAX_SUBSTANCES
 from ralign.nn.device import choose_device
 from ralign.nn.features import featurise
@@ -128,8 +128,9 @@ class Advisor:
                 f"No recipe meets these constraints. Fix at most {MAX_SUBSTANCES} components, or allow more substances."
             )
         extra = in_reading_order(fixed - model.tokens.keys())
-        sourcing = allowed & self._bring_missing_elements(reaction, pool, extra)
-        offered = self._completeness.offered(pool, sourcing if sourcing.any() else allowed)
+        is_sourcing = self._bring_missing_elements(reaction, pool, extra)
+        is_complete = self._completeness.is_complete(pool)
+        offered = narrowed(narrowed(allowed, is_sourcing), is_complete)
         order = np.argsort(penalties - np.log(probabilities + 1e-300), kind="stable")
         chosen = order[offered[order]][:top]
 
@@ -153,7 +154,7 @@ class Advisor:
             notes.append(f"Fixed in every suggestion: {', '.join(each.name for each in in_reading_order(fixed))}.")
         if extra:
             notes.append(f"The model does not know {', '.join(each.name for each in extra)}, and ranks without it.")
-        if not sourcing.any() or self._completeness.missing(pool)[chosen[0]].any():
+        if not (is_sourcing & is_complete)[chosen[0]]:
             notes.append("No complete recipe was found: these lack a part that precedents nearly always have.")
         return Answer(
             reaction,

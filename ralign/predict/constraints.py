@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import zip_longest
 from pathlib import Path
 
 import numpy as np
@@ -12,9 +13,9 @@ from ralign.chem.reagents import Substance, library
 from ralign.chem.tables import read_cells
 from ralign.errors import ConstraintError, ReactionError
 
-# In log probability: a hazardous solvent must be 20 times as likely as a recommended one to come first.
-_RANK_PENALTIES = dict(zip(SOLVENT_RANKS, (0.0, 1.0, 3.0, 5.0), strict=True))
-_UNRANKED_PENALTY = 2.0
+# In log probability: a hazardous solvent must be 100 times as likely as a recommended one to come first.
+_RANK_PENALTIES = dict(zip(SOLVENT_RANKS, (0.0, 1.5, 4.6, 7.0), strict=True))
+_UNRANKED_PENALTY = 3.0
 _MAX_STOCK_CELLS = 500_000
 
 
@@ -24,7 +25,7 @@ class Stock:
 
     substances: frozenset[Substance]
     unknown: tuple[str, ...] = ()
-    """The first cell of each row in which no library substance was found."""
+    """What the other rows say."""
 
 
 @dataclass(frozen=True)
@@ -69,17 +70,20 @@ class Constraints:
 def read_stock(source: Path | bytes) -> Stock:
     """Read a list or table with one substance a row, as a name or SMILES in any column."""
     rows = read_cells(source)
-    if sum(map(len, rows)) > _MAX_STOCK_CELLS:
+    if len(rows) * max(map(len, rows)) > _MAX_STOCK_CELLS:
         raise ConstraintError(f"The stock list has over {_MAX_STOCK_CELLS:,} cells. Keep only its name column.")
-    # The column that names most substances decides. Others may hold a shelf called "B" or a solution's solvent.
-    columns = [[library().find(row[i]) if i < len(row) else None for row in rows] for i in range(max(map(len, rows)))]
-    columns.sort(key=lambda column: -len(set(column) - {None}))
-    best = len(set(columns[0]) - {None})
-    if not best:
+    # Rows are read from the column that names most substances. Others may hold a solution's solvent.
+    columns = [(cells, [library().find(cell) for cell in cells]) for cells in zip_longest(*rows, fillvalue="")]
+    columns.sort(key=lambda column: -len(set(column[1]) - {None}))
+    cells, found = columns[0]
+    if not any(found):
         raise ConstraintError("The stock list names no library substance. Give one name (K2CO3) or SMILES a line.")
-    useful = [column for column in columns if len(set(column) - {None}) > max(best / 2, 1) or column is columns[0]]
-    found = [next(filter(None, cells), None) for cells in zip(*useful, strict=True)]
-    unknown = [next(filter(str.strip, row)) for row, substance in zip(rows, found, strict=True) if substance is None]
+    for _, others in columns[1:]:
+        # A column that mostly agrees with it, such as SMILES beside names, fills its gaps.
+        both = [first is second for first, second in zip(found, others, strict=True) if first and second]
+        if 2 * sum(both) > len(both):
+            found = [first or second for first, second in zip(found, others, strict=True)]
+    unknown = [cell for cell, substance in zip(cells, found, strict=True) if substance is None and cell.strip()]
     return Stock(frozenset(filter(None, found)), tuple(unknown))
 
 

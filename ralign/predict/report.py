@@ -22,6 +22,7 @@ from ralign.chem.graph import graph_of
 from ralign.chem.hazards import DISCLAIMER
 from ralign.chem.mapping import matched_alignment
 from ralign.errors import RAlignError
+from ralign.files import replace_file
 from ralign.paths import ASSETS
 from ralign.predict.answer import DATA_NOTE, MEANING, Answer, Component, Precedent, Suggestion, percent
 
@@ -43,10 +44,7 @@ def html_report(answer: Answer) -> str:
 def save_report(answer: Answer, path: Path) -> None:
     if path.suffix.lower() not in (".html", ".htm"):
         raise RAlignError(f"The report is a web page. End the name {path.name} in .html.")
-    try:
-        path.write_text(html_report(answer), "utf-8")
-    except OSError as error:
-        raise RAlignError(f"Cannot write {path}: {error.strerror}. Choose another place.") from None
+    replace_file(path, lambda target: target.write_text(html_report(answer), "utf-8"))
 
 
 def notice_html(text: str, kind: str) -> str:
@@ -83,12 +81,11 @@ def attention_html(alignment: Alignment, centre: list[float], other: list[float]
 
 
 def suggestions_html(answer: Answer, unfold: bool = False) -> str:
-    blocks = [
-        f"<p>Some form of <b>{metal}</b>: {percent(probability)}</p>" for metal, probability in answer.metals.items()
-    ]
+    metals = ", ".join(f"<b>{metal}</b> {escape(percent(chance))}" for metal, chance in answer.metals.items())
+    blocks = [f"<p>Catalyst metal, in any form: {metals}</p>"] if metals else []
     for approach, (first, *variants) in answer.approaches().items():
         folded = "".join(_suggestion_html(answer, each, drawn=False) for each in variants)
-        summary = f"{len(variants)} more with another ligand, base or solvent"
+        summary = f"{len(variants)} more with another ligand, base, additive or solvent"
         details = f"<details{' open' * unfold}><summary>{summary}</summary>{folded}</details>" if variants else ""
         body = _suggestion_html(answer, first, drawn=True)
         blocks.append(f'<section class="ra-card ra-approach"><h4>{escape(approach)}</h4>{body}{details}</section>')

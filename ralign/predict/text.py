@@ -9,7 +9,7 @@ def text_report(answer: Answer) -> str:
     lines = [str(answer.reaction), f"{kind}{answer.change}."]
     lines += [f"WARNING: {answer.warning}"] if answer.warning else []
     lines += [f"Note: {note}" for note in answer.notes]
-    lines += [f"Some form of {metal}: {percent(chance)}" for metal, chance in answer.metals.items()]
+    lines += [f"A {metal} catalyst, in any form: {percent(chance)}" for metal, chance in answer.metals.items()]
     for approach, suggestions in answer.approaches().items():
         lines += ["", approach]
         for each in suggestions:

@@ -74,8 +74,7 @@ def train_conditions(
     sequences = as_sequences([[tokens[substance] for substance in label] for label in labels], network.end)
 
     def loss_of(members: NDArray[np.int64]) -> Tensor:
-        targets = sequences[members]
-        targets = torch.from_numpy(targets[:, (targets != PADDING).any(axis=0)])
+        targets = torch.from_numpy(sequences[members][:, (sequences[members] != PADDING).any(axis=0)])
         loss: Tensor = network(collate(training.graphs.take(learnable[members]), target), targets.to(target))
         return loss
 

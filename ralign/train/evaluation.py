@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from ralign.chem.reagents import Substance
 from ralign.errors import TableError
 from ralign.nn.card import ALL_ROWS, NO_PRECEDENT, SHOWN, UNLIKE, WHOLE_SET, Evaluation, Slice
-from ralign.nn.completeness import Completeness
+from ralign.nn.completeness import Completeness, narrowed
 from ralign.nn.device import choose_device
 from ralign.nn.folder import ConditionsModel, load_model, save_card
 from ralign.nn.ranking import Pool, Tokens, gather
@@ -135,7 +135,8 @@ def _rankings(
         ]
 
     completeness = Completeness(model.substances, model.precedents)
-    complete = [np.where(completeness.offered(p), each, -np.inf) for p, each in zip(pools, probabilities, strict=True)]
+    offered = [narrowed(np.ones(len(pool.candidates), bool), completeness.is_complete(pool)) for pool in pools]
+    complete = [np.where(mask, each, -np.inf) for mask, each in zip(offered, probabilities, strict=True)]
     return {
         SHOWN: ranked(complete),
         "RAlign": ranked(list(probabilities)),

@@ -1,11 +1,8 @@
 """A table of reactions and agents, turned into graphs once and kept in a cache."""
 
 import hashlib
-import os
 from collections.abc import Sequence
-from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, fields
-from multiprocessing import get_context
 from pathlib import Path
 
 import numpy as np
@@ -16,8 +13,9 @@ from ralign.chem.mapping import are_related, edits, matched_alignment
 from ralign.chem.parser import parse_reaction
 from ralign.chem.understanding import is_atom_donor, understand
 from ralign.errors import ReactionError
+from ralign.files import replace_file
 from ralign.nn.features import Graphs, featurise
-from ralign.nn.folder import replace_file
+from ralign.parallel import in_parallel
 from ralign.progress import Progress
 from ralign.train.traits import traits_of
 
@@ -66,18 +64,12 @@ def without_donors(alignment: Alignment) -> tuple[Alignment, list[str]] | None:
 
 def _build(reactions: Sequence[str], agents: Sequence[str], progress: Progress) -> Examples:
     firsts = range(0, max(len(reactions), 1), _CHUNK)
-    jobs = [(first, reactions[first : first + _CHUNK], agents[first : first + _CHUNK]) for first in firsts]
+    jobs = ((first, reactions[first : first + _CHUNK], agents[first : first + _CHUNK]) for first in firsts)
     parts = []
-    # The pool starts no process until it is given work.
-    with ProcessPoolExecutor(mp_context=get_context("spawn"), initializer=_use_one_thread) as pool:
-        for part in pool.map(_chunk, jobs) if len(jobs) > 4 else map(_chunk, jobs):
-            parts.append(part)
-            progress("Reading reactions", min(len(parts) * _CHUNK, len(reactions)), len(reactions))
+    for part in in_parallel(_chunk, jobs, most_workers=len(firsts) // 2):
+        parts.append(part)
+        progress("Reading reactions", min(len(parts) * _CHUNK, len(reactions)), len(reactions))
     return Examples(Graphs.join([p.graphs for p in parts]), pd.concat([p.rows for p in parts], ignore_index=True))
-
-
-def _use_one_thread() -> None:
-    os.environ["OMP_NUM_THREADS"] = "1"
 
 
 def _chunk(job: tuple[int, Sequence[str], Sequence[str]]) -> Examples:

@@ -92,10 +92,10 @@ def _basic_wash(label: Label, traits: Trait) -> Label:
         return frozenset()
     washes = _called(label, "NaHCO3", "KHCO3")
     sensitive = _tagged(label, "dry") - _called(label, "NaH", "KOt-Bu", "NaOt-Bu")
-    if sensitive and not _of_role(label, "catalyst"):
-        # With an acylating or sulfonylating agent and no other base, the aqueous base is the base.
-        if _of_role(label, "base") - _tagged(label, "neutraliser") or sensitive - _tagged(sensitive, "gives_atoms"):
-            return _called(label, "NaHCO3", "KHCO3", "NaOH", "KOH", "Na2CO3")
+    # With an acylating or sulfonylating agent and no other base, the aqueous base is the base.
+    is_spare = _of_role(label, "base") - _tagged(label, "neutraliser") or sensitive - _tagged(sensitive, "gives_atoms")
+    if sensitive and is_spare and not _of_role(label, "catalyst"):
+        return _called(label, "NaHCO3", "KHCO3", "NaOH", "KOH", "Na2CO3")
     return washes if _of_role(label, "base") - washes - _called(label, "NH3") else frozenset()
 
 

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from ralign.errors import ModelError
+from ralign.files import replace_file
 from ralign.nn.device import has_fast_bfloat16
-from ralign.nn.folder import replace_file
 from ralign.progress import Progress
 from ralign.train.muon import Muon
 from ralign.train.schedule import Schedule
@@ -30,7 +30,8 @@ class Loop:
         self.device = next(network.parameters()).device
         self.bfloat16 = has_fast_bfloat16(self.device)
         self.step, self.seconds = 0, 0.0
-        matrices, others = [], []
+        matrices: list[Tensor] = []
+        others: list[Tensor] = []
         for name, weight in network.named_parameters():
             is_hidden = weight.ndim == 2 and not any(part in name for part in ("embedding", "head", "score"))
             (matrices if is_hidden else others).append(weight)
