@@ -5,7 +5,7 @@ import pytest
 from rdkit import Chem
 
 from ralign.chem.assets import asset_rows, listed
-from ralign.chem.classes import class_names, molecule_of, select
+from ralign.chem.classes import class_names, select
 from ralign.chem.hazards import flags_of
 from ralign.chem.reagents import ROLES, library
 from ralign.train.examples import without_donors
@@ -26,7 +26,7 @@ def test_every_structure_is_neutral_and_matches_its_formula():
         stated = Counter()
         for element, count in re.findall(r"([A-Z][a-z]?)(\d*)", substance.formula):
             stated[element] += int(count or 1)
-        mol = Chem.AddHs(molecule_of(substance))
+        mol = Chem.AddHs(Chem.MolFromSmiles(substance.smiles))
         assert Counter(atom.GetSymbol() for atom in mol.GetAtoms()) == stated, substance.name
         assert Chem.GetFormalCharge(mol) == 0, substance.name
         assert substance.role in ROLES

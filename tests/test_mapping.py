@@ -5,6 +5,7 @@ from ralign import ReactionError
 from ralign.chem.attention_mapper import map_by_attention
 from ralign.chem.description import change_in_words, reaction_type
 from ralign.chem.graph import graph_of
+from ralign.chem.layout import layout_of
 from ralign.chem.parser import parse_reaction
 from ralign.chem.reaction import NO_SOURCE
 from tests.helpers import ACYLATION, EXAMPLES, understood
@@ -157,9 +158,13 @@ def test_a_faulty_map_is_redone_with_a_note(text):
     assert mapped.alignment.sources == understood("CC(=O)Cl.CN>>CNC(C)=O").alignment.sources
 
 
-def test_a_peptide_too_long_for_the_network_is_mapped():
+def test_a_peptide_too_long_for_the_network_is_mapped_and_drawn_around_its_centre():
     chain = "N[C@@H](Cc1ccccc1)C(=O)" * 30 + "O"
-    assert change_in_words(understood(f"CC(=O)Cl.{chain}>>CC(=O){chain}").alignment) == "C-Cl broken, C-N formed"
+    alignment = understood(f"CC(=O)Cl.{chain}>>CC(=O){chain}").alignment
+    assert change_in_words(alignment) == "C-Cl broken, C-N formed"
+    drawn = {i for molecule in layout_of(alignment).atoms for i in molecule}
+    assert alignment.centre <= drawn
+    assert len(drawn) < 100
 
 
 @pytest.mark.parametrize(
@@ -167,6 +172,7 @@ def test_a_peptide_too_long_for_the_network_is_mapped():
     [
         ("OCc1ccccc1>>c1ccccc1CO", "same"),
         ("Cc1ccccc1O.[2H]O[2H]>>Cc1cccc([2H])c1O", "isotopes"),
+        ("CCN>>CCN.Cl", "same"),
         ("O>>CC", "traced"),
         ("CCO>>c1ccccc1", "traced"),
         ("CCO>>c1ccc2ncccc2c1", "traced"),

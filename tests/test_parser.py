@@ -70,6 +70,7 @@ def test_a_dative_bond_is_not_an_arrow():
         ("Pd(OAc)2, BINAP", {"Pd(OAc)2", "BINAP"}),
         ("k2co3; THF/water", {"K2CO3", "THF", "water"}),
         ("Pd/C, H2, 1,4-dioxane", {"Pd/C", "H2", "dioxane"}),
+        ("Pd(PPh3)4 (5 mol%), 2 M Na2CO3, 80 °C, 2 h", {"Pd(PPh3)4", "Na2CO3"}),
         ("NBS", {"NBS"}),
         ("CO", {"MeOH"}),
     ],

@@ -40,6 +40,12 @@ def test_answers_are_distinct_ordered_and_independent_of_spelling(reaction):
     assert ralign.suggest_conditions(respelled(reaction, 1)).to_dict() == answer.to_dict()
 
 
+def test_a_recipe_is_whole_even_where_the_nearest_records_are_not():
+    # Biphenyl is the test reaction of catalyst patents, whose own catalysts the records lack.
+    for suggestion in ralign.suggest_conditions("Brc1ccccc1.OB(O)c1ccccc1>>c1ccc(-c2ccccc2)cc1").suggestions:
+        assert "catalyst" in {component.role for component in suggestion.components}
+
+
 def test_precedents_share_the_transformation():
     answer = ralign.suggest_conditions(SUZUKI)
     assert answer.warning is None

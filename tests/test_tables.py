@@ -70,6 +70,14 @@ def test_a_batch_returns_every_row_and_column_in_order(tmp_path, toy_model):
     assert [rows[0]["smiles_1"], rows[0]["smiles_2"]] == [each.smiles for each in alone]
 
 
+def test_a_batch_on_several_cores_keeps_the_order(tmp_path, toy_model):
+    (tmp_path / "in.csv").write_text("reaction\n" + f"{SUZUKI}\nC1CC>>C\n{ACYLATION}\n" * 210)
+    ralign.suggest_for_table(tmp_path / "in.csv", tmp_path / "out.csv", top=1, model=toy_model)
+    rows = [row[:4] for row in read_table(tmp_path / "out.csv").rows]
+    assert [row[1] for row in rows[:3]] == ["ok", "error", "ok"]
+    assert rows == rows[:3] * 210
+
+
 def test_a_batch_never_overwrites_its_input(tmp_path):
     (tmp_path / "in.csv").write_text(saved())
     with pytest.raises(ralign.TableError, match="overwrite"):

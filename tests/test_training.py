@@ -1,4 +1,5 @@
 import shutil
+from pathlib import Path
 
 import pytest
 import torch
@@ -85,6 +86,12 @@ def test_a_damaged_model_is_refused(toy_model, tmp_path, name):
     (folder / name).write_bytes((folder / name).read_bytes()[:100])
     with pytest.raises(ralign.ModelError, match="damaged"):
         ralign.suggest_conditions(SUZUKI, model=folder)
+
+
+def test_a_model_folder_of_format_1_still_opens_whole():
+    answer = ralign.suggest_conditions(SUZUKI, model=Path(__file__).parent / "data" / "model_format_1")
+    assert answer.suggestions[0].names == "Pd(PPh3)4; K2CO3; dioxane"
+    assert answer.precedents[0].yield_percent == 80
 
 
 def test_metrics():

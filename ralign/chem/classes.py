@@ -3,9 +3,10 @@
 from collections.abc import Iterable
 from functools import cache
 
-from rdkit import Chem, rdBase
+from rdkit import Chem
 
 from ralign.chem.assets import asset_rows, listed
+from ralign.chem.graph import mol_of
 from ralign.chem.reagents import Substance, library, name_key
 
 SOLVENT_RANKS = ("recommended", "problematic", "hazardous", "highly hazardous")
@@ -34,12 +35,6 @@ def solvent_rank(substance: Substance) -> str | None:
 
 
 @cache
-def molecule_of(substance: Substance) -> Chem.Mol:
-    with rdBase.BlockLogs():
-        return Chem.MolFromSmiles(substance.smiles)
-
-
-@cache
 def _classes() -> dict[str, dict[str, str]]:
     return {name_key(row["class"]): row for row in asset_rows("classes.tsv")}
 
@@ -53,7 +48,7 @@ def _members(key: str) -> frozenset[Substance]:
     return frozenset(
         substance
         for substance in library().substances
-        if row["role"] in ("", substance.role) and molecule_of(substance).HasSubstructMatch(pattern)
+        if row["role"] in ("", substance.role) and mol_of(substance.smiles).HasSubstructMatch(pattern)
     )
 
 

@@ -8,7 +8,7 @@ from rdkit import Chem
 
 from ralign.chem.alignment import Alignment
 from ralign.chem.assets import asset_rows
-from ralign.chem.graph import AROMATIC
+from ralign.chem.graph import AROMATIC, mol_of
 
 _SIGNS = {1: "-", 2: "=", 3: "#"}
 
@@ -46,7 +46,7 @@ def reaction_type(alignment: Alignment) -> str | None:
         ("~" if before and after else "+" if after else "-") + _bond(alignment, i, j, before or after)
         for i, j, before, after in alignment.bond_changes
     }
-    reactants, product = (Chem.MolFromSmiles(side.smiles) for side in (alignment.reactants, alignment.product))
+    reactants, product = (mol_of(side.smiles) for side in (alignment.reactants, alignment.product))
 
     def starts_in_change(mol: Chem.Mol, offset: int, pattern: Chem.Mol) -> bool:
         return any(offset + match[0] in alignment.changed for match in mol.GetSubstructMatches(pattern, uniquify=False))

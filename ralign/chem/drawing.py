@@ -3,15 +3,15 @@
 from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import pairwise
+from itertools import accumulate, chain, pairwise
 
-from rdkit import Chem, rdBase
-from rdkit.Chem import rdDepictor
+from rdkit import Chem
 from rdkit.Chem.Draw import rdMolDraw2D
 from rdkit.Geometry import Point2D
 
 from ralign.chem.alignment import Alignment
-from ralign.chem.reaction import NO_SOURCE
+from ralign.chem.graph import mol_of
+from ralign.chem.layout import layout_of
 
 Colour = tuple[float, float, float]
 
@@ -20,18 +20,18 @@ CHANGED_COLOUR: Colour = (0.98, 0.66, 0.25)
 ATTENTION_COLOUR: Colour = (0.2, 0.55, 0.9)
 """Attention runs from white to this. Blue against orange reads under every common colour blindness."""
 
-_PIXELS_PER_UNIT = 19.0  # RDKit draws a bond 1.5 units long
+_PIXELS_PER_UNIT = 19.0
 _LARGE_PART = 20  # characters of SMILES
-_PLUS_GAP, _ARROW_GAP, _MARGIN = 4.0, 6.6, 1.6
 
 
 def reaction_svg(alignment: Alignment, weights: Sequence[float] | None = None) -> str:
     """Shade the reaction centre or, if given, one weight from 0 to 1 for each atom."""
-    mol, (width, height) = _layout(alignment)
+    mol, atoms, width, height = layout_of(alignment)
     if weights is None:
         colours = dict.fromkeys(alignment.centre, CENTRE_COLOUR) | dict.fromkeys(alignment.changed, CHANGED_COLOUR)
     else:
         colours = {i: _tint(weight) for i, weight in enumerate(weights) if weight > 0.02}
+    colours = {place: colours[i] for place, i in enumerate(chain(*atoms)) if i in colours}
     drawer = rdMolDraw2D.MolDraw2DSVG(round(width * _PIXELS_PER_UNIT), round(height * _PIXELS_PER_UNIT))
     options = drawer.drawOptions()
     options.useBWAtomPalette()
@@ -41,7 +41,7 @@ def reaction_svg(alignment: Alignment, weights: Sequence[float] | None = None) -
     options.continuousHighlight = options.atomHighlightsAreCircles = True
     drawer.SetScale(drawer.Width(), drawer.Height(), Point2D(0, -height / 2), Point2D(width, height / 2), mol)
     drawer.DrawMolecule(mol, highlightAtoms=list(colours), highlightAtomColors=colours, highlightBonds=[])
-    _draw_signs(drawer, alignment)
+    _draw_signs(drawer, [len(each) for each in atoms])
     return _finished(drawer)
 
 
@@ -50,8 +50,7 @@ def substance_svg(smiles: str) -> str:
     """A large ligand is drawn once, with its count, so that Pd(PPh3)4 stays legible."""
     parts = Counter(smiles.split("."))
     repeated = {part: count for part, count in parts.items() if count > 1 and len(part) > _LARGE_PART}
-    with rdBase.BlockLogs():
-        mol = Chem.MolFromSmiles(".".join((parts - Counter(repeated) + Counter(set(repeated))).elements()))
+    mol = mol_of(".".join((parts - Counter(repeated) + Counter(set(repeated))).elements()))
     drawer = rdMolDraw2D.MolDraw2DSVG(min(150, 45 + 7 * mol.GetNumAtoms()), 88)
     options = drawer.drawOptions()
     options.useBWAtomPalette()
@@ -66,7 +65,7 @@ def substance_svg(smiles: str) -> str:
 
 def editor_smiles(alignment: Alignment) -> str:
     """Kekulised and without agents, the only form that the Ketcher editor loads unharmed."""
-    sides = (Chem.MolFromSmiles(side.smiles) for side in (alignment.reactants, alignment.product))
+    sides = (mol_of(side.smiles) for side in (alignment.reactants, alignment.product))
     return ">>".join(Chem.MolToSmiles(side, kekuleSmiles=True) for side in sides)
 
 
@@ -74,13 +73,10 @@ def css_colour(colour: Colour) -> str:
     return "#" + "".join(f"{round(255 * channel):02x}" for channel in colour)
 
 
-def _draw_signs(drawer: rdMolDraw2D.MolDraw2DSVG, alignment: Alignment) -> None:
+def _draw_signs(drawer: rdMolDraw2D.MolDraw2DSVG, sizes: list[int]) -> None:
     """A plus between reactants and the arrow, each midway between the molecules as they were drawn."""
-    owners = alignment.reactants.owner + [len(alignment.reactants.molecules)] * len(alignment.sources)
-    spans: dict[int, list[float]] = {}
-    for atom, owner in enumerate(owners):
-        spans.setdefault(owner, []).append(drawer.GetDrawCoords(atom).x)
-    *pluses, arrow = ((max(left) + min(right)) / 2 for left, right in pairwise(spans.values()))
+    spans = [[drawer.GetDrawCoords(i).x for i in range(*ends)] for ends in pairwise(accumulate(sizes, initial=0))]
+    *pluses, arrow = ((max(left) + min(right)) / 2 for left, right in pairwise(spans))
     y = drawer.Height() / 2
     drawer.SetColour((0, 0, 0))
     for x in pluses:
@@ -98,37 +94,3 @@ def _finished(drawer: rdMolDraw2D.MolDraw2DSVG) -> str:
     drawer.FinishDrawing()
     text: str = drawer.GetDrawingText()
     return text[text.index("<svg") :]
-
-
-@lru_cache(maxsize=32)
-def _layout(alignment: Alignment) -> tuple[Chem.Mol, tuple[float, float]]:
-    """One molecule, numbered like the alignment, that holds both sides in a row; and its extent."""
-    product = Chem.MolFromSmiles(alignment.product.smiles)
-    rdDepictor.Compute2DCoords(product)
-    rdDepictor.NormalizeDepiction(product, scaleFactor=1.0)
-    rdDepictor.StraightenDepiction(product)
-    mols = [Chem.MolFromSmiles(smiles) for smiles in alignment.reactants.molecules]
-    first_atom = 0
-    for mol in mols:
-        _orient(mol, product, alignment.partner[first_atom : first_atom + mol.GetNumAtoms()], alignment.product_start)
-        first_atom += mol.GetNumAtoms()
-
-    row, x, height = Chem.Mol(), _MARGIN, 0.0
-    for mol, gap in zip([*mols, product], [*[_PLUS_GAP] * (len(mols) - 1), _ARROW_GAP, _MARGIN], strict=True):
-        points = mol.GetConformer().GetPositions()
-        low, high = points.min(axis=0), points.max(axis=0)
-        mol.GetConformer().SetPositions(points + [x - low[0], -(low[1] + high[1]) / 2, 0])
-        row = Chem.CombineMols(row, mol) if row.GetNumAtoms() else mol
-        x, height = x + high[0] - low[0] + gap, max(height, high[1] - low[1])
-    return row, (x, height + 2 * _MARGIN)
-
-
-def _orient(mol: Chem.Mol, product: Chem.Mol, partners: list[int], product_start: int) -> None:
-    """Turn a reactant to lie as its atoms do in the product."""
-    rdDepictor.Compute2DCoords(mol)
-    pairs = [(twin - product_start, i) for i, twin in enumerate(partners) if twin != NO_SOURCE]
-    if len(pairs) > 2:
-        parameters = rdDepictor.ConstrainedDepictionParams()
-        parameters.alignOnly = True
-        rdDepictor.GenerateDepictionMatching2DStructure(mol, product, pairs, -1, parameters)
-    rdDepictor.StraightenDepiction(mol, minimizeRotation=True)

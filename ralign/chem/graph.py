@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
-from rdkit import Chem
+from rdkit import Chem, rdBase
+
+from ralign.errors import ReactionError
 
 AROMATIC = 4
 OTHER_BOND = 5
@@ -70,9 +72,23 @@ def graph_of(molecules: Iterable[str]) -> Graph:
     return graph
 
 
+@lru_cache(maxsize=1024)
+def mol_of(smiles: str) -> Chem.Mol:
+    """The shared RDKit molecule for SMILES that has been read once already. Copy it before changing it."""
+    with rdBase.BlockLogs():  # a hydride or proton draws a warning
+        mol = Chem.MolFromSmiles(smiles)
+    if mol is None:
+        raise ReactionError(f"{smiles[:60]} is not a possible structure. Check its charges and hydrogens.")
+    return mol
+
+
+def elements_of(smiles: str) -> set[int]:
+    return {atom.GetAtomicNum() for atom in mol_of(smiles).GetAtoms()}
+
+
 @lru_cache(maxsize=2048)
 def _read(smiles: str) -> tuple[list[Atom], list[dict[int, Bond]]]:
-    mol = Chem.MolFromSmiles(smiles)
+    mol = mol_of(smiles)
     ring_size = [0] * mol.GetNumAtoms()
     for ring in sorted(mol.GetRingInfo().AtomRings(), key=len, reverse=True):
         for index in ring:

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache
 from typing import Literal, NamedTuple
 
 from rdkit import Chem
@@ -10,6 +10,7 @@ from rdkit import Chem
 from ralign.chem.alignment import Alignment
 from ralign.chem.assets import asset_rows, listed
 from ralign.chem.classes import select
+from ralign.chem.graph import mol_of
 from ralign.chem.reaction import NO_SOURCE
 from ralign.chem.reagents import Substance, in_reading_order, library
 
@@ -48,13 +49,8 @@ def _survives(group: Chem.Mol, alignment: Alignment) -> bool:
     start = alignment.product_start
     return any(
         all(start + i not in alignment.changed and alignment.sources[i] != NO_SOURCE for i in match)
-        for match in _molecule(alignment.product.smiles).GetSubstructMatches(group)
+        for match in mol_of(alignment.product.smiles).GetSubstructMatches(group)
     )
-
-
-@lru_cache(maxsize=64)
-def _molecule(smiles: str) -> Chem.Mol:
-    return Chem.MolFromSmiles(smiles)
 
 
 @cache

@@ -118,7 +118,8 @@ def _with_repeats(original: Alignment) -> Alignment:
         molecules = alignment.reactants.molecules
         unsourced = alignment.sources.count(NO_SOURCE)
         options = []
-        for smiles in sorted({m for m, given in zip(molecules, alignment.contributions(), strict=True) if given}):
+        givers = {m for m, given in zip(molecules, alignment.contributions(), strict=True) if 0 < given <= unsourced}
+        for smiles in sorted(givers)[:_MAX_EQUIVALENTS]:
             option = matched_alignment(graph_of(sorted([*molecules, smiles])), alignment.product)
             given = {n for m, n in zip(option.reactants.molecules, option.contributions(), strict=True) if m == smiles}
             # A second equivalent reacts as the first did; it does not just lend a stray atom.

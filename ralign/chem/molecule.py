@@ -40,7 +40,7 @@ _GROUPS = {
     "CO2Me": "*C(=O)OC",
 }
 _ELEMENT_LOOKALIKES = {"Ts": "tosyl", "Ac": "acetyl", "Pr": "propyl", "Ar": "an aryl group", "Np": "naphthyl"}
-_SUSPECT = re.compile(r"\*|\[\d*(?:" + "|".join(_ELEMENT_LOOKALIKES) + ")")
+_SUSPECT = re.compile(r"\[\d*(?:" + "|".join(_ELEMENT_LOOKALIKES) + ")")
 _TYPED_GROUP = re.compile("|".join([*sorted(_GROUPS, key=len, reverse=True), "tBu", "iPr", "Et", "Ac"]))
 
 
@@ -51,7 +51,7 @@ class Molecule(NamedTuple):
     """The input's map number for each atom of `smiles`, 0 where it had none."""
 
 
-def read_molecules(templates: Iterable[Chem.Mol], role: str, notes: list[str]) -> list[Molecule]:
+def read_molecules(templates: Iterable[Chem.Mol], role: str, from_file: bool, notes: list[str]) -> list[Molecule]:
     """Turn one side of an RDKit reaction into molecules; `role` names the side in refusals."""
     molecules: list[Molecule] = []
     for position, template in enumerate(templates, 1):
@@ -60,7 +60,6 @@ def read_molecules(templates: Iterable[Chem.Mol], role: str, notes: list[str]) -
         name = f"{role} {position}"
         if template.GetStereoGroups():
             notes.append("Racemic and relative stereo marks (&, or) are ignored: the model reads the isomer as drawn.")
-        from_file = template.GetNumConformers() and template.GetAtomWithIdx(0).HasQuery()
         mol = _from_drawing(template, name) if from_file else Chem.Mol(template)
         mol = _sanitised(_expanded(mol, name), name)
         pieces = Chem.GetMolFrags(mol, asMols=True) if len(Chem.GetMolFrags(mol)) > 1 else [mol]
@@ -98,7 +97,7 @@ def _abbreviation_hint(smiles: str) -> str:
 def _from_drawing(template: Chem.Mol, name: str) -> Chem.Mol:
     """RXN files come back as query atoms, which a trip through a mol block turns into plain ones."""
     mol = Chem.MolFromMolBlock(Chem.MolToMolBlock(template, kekulize=False), sanitize=False)
-    if mol is None:
+    if mol is None or any(atom.HasQuery() and atom.GetAtomicNum() for atom in mol.GetAtoms()):
         raise ReactionError(f"{name} is not a definite structure. Remove its query atoms and bonds.")
     for atom in mol.GetAtoms():
         if atom.HasProp("molFileAlias"):
@@ -165,7 +164,10 @@ def _sanitised(mol: Chem.Mol, name: str) -> Chem.Mol:
         fault = "is not a possible structure. Check its aromatic (lower-case) atoms and its charges."
     else:
         return clean
-    written = Chem.MolToSmiles(mol, canonical=False)
+    try:
+        written = Chem.MolToSmiles(mol, canonical=False)
+    except RuntimeError:
+        raise ReactionError(f"{name} {fault}") from None
     hint = _abbreviation_hint(written)
     raise ReactionError(f"{name} ({shortened(written)}) " + (f"cannot be read. {hint}" if hint else fault))
 
@@ -178,8 +180,8 @@ def _canonical(mol: Chem.Mol, name: str) -> Molecule:
             atom.SetAtomMapNum(0)
     Chem.AssignStereochemistry(mol, cleanIt=True, force=True)
     smiles = Chem.MolToSmiles(mol)
-    if "~" in smiles:
-        raise ReactionError(f"{name} has a query bond. Draw it as a single, double or triple bond.")
+    if "~" in smiles or "*" in smiles:
+        raise ReactionError(f"{name} has a generic atom or bond. Draw a real structure in its place.")
     if _SUSPECT.search(smiles):
         for atom in atoms:
             if (group := _ELEMENT_LOOKALIKES.get(atom.GetSymbol())) and atom.GetDegree():

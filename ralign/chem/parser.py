@@ -16,11 +16,16 @@ from ralign.errors import ReactionError
 MAX_CHARACTERS = 20_000
 MAX_RXN_CHARACTERS = 500_000
 MAX_ATOMS = 1_500
+MAX_MOLECULES = 60
 
 _EXAMPLE = "CC(=O)Cl.NCc1ccccc1>>CC(=O)NCc1ccccc1"
 _SEPARATOR = re.compile(r"(?<!-)>")  # "->" inside a molecule is a dative bond
 _TYPED_ARROW = re.compile(r"\s*(?:[→⟶⇒⟹➔➜➝➞⇌⇄]|=+>+|--+>+|[–—]+>|->>|>>)\s*|\s+->\s*|->\s+")
 _TYPED_PLUS = re.compile(r"\s*\+\s*(?![^\[\]]*\])|\s+\.\s*|\.\s+")
+_AMOUNT = re.compile(
+    r"(?<![^\s,;(])(?:[-−]?\d+(?:\.\d+)?\s*(?:°\s*C|º\s*C|h|hrs?|min|eq\.?|equiv\.?|mol\s*%|%|M|N|atm|bar|psi)"
+    r"|-?\d+ C|r\.?t\.?|RT|reflux|heat|overnight|cat\.|aq\.?)(?![^\s,;)])"
+)
 _EXTENSION = re.compile(r"\s\|[^|]*\|")
 
 
@@ -53,9 +58,11 @@ def parse_reaction(text: str) -> Reaction:
                 f"This reaction has more than {MAX_ATOMS:,} atoms. Cut the molecules down to the part that reacts."
             )
         reactants, agents, products = (
-            read_molecules(side, role, notes)
+            read_molecules(side, role, is_block, notes)
             for side, role in zip(templates, ("Reactant", "Agent", "Product"), strict=True)
         )
+    if len(reactants) + len(agents) + len(products) > MAX_MOLECULES:
+        raise ReactionError(f"This has more than {MAX_MOLECULES} molecules and ions. Draw each one once.")
     if not reactants:
         raise ReactionError("There is no reactant. Draw the starting material to the left of the arrow.")
     if not products:
@@ -107,7 +114,9 @@ def _read_smiles(text: str, notes: list[str]) -> rdChemReactions.ChemicalReactio
     right, _, title = right.partition(" ")
     if title:
         notes.append(f'"{title}" after the product was taken as a title.')
-    sides = {"Reactant": left, "Agent": agents_as_smiles(parts[1]), "Product": right}
+    if amounts := _AMOUNT.findall(parts[1]):
+        notes.append(f"Amounts, temperature and time are not modelled, and were ignored: {', '.join(amounts)}.")
+    sides = {"Reactant": left, "Agent": agents_as_smiles(_AMOUNT.sub("", parts[1])), "Product": right}
     smiles = ">".join(sides.values())
     if smiles.isascii() and " " not in smiles:
         try:
@@ -119,7 +128,8 @@ def _read_smiles(text: str, notes: list[str]) -> rdChemReactions.ChemicalReactio
 
 def agents_as_smiles(text: str) -> str:
     """Replace reagent names over the arrow by their structures."""
-    words = [word for word in re.split(r",\s+|\s*;\s*|\s+(?:\+|and)\s+", text) if word]
+    pieces = re.split(r",\s+|;|\s+(?:\+|and)\s+", text.replace("()", ""))
+    words = list(filter(None, (piece.strip(" ,") for piece in pieces)))
     found = []
     for word in words:
         smiles = word.replace("~", ".")

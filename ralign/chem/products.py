@@ -2,6 +2,7 @@
 
 from rdkit import Chem
 
+from ralign.chem.graph import elements_of, mol_of
 from ralign.chem.molecule import Molecule, shortened
 from ralign.chem.reagents import library
 from ralign.errors import ReactionError
@@ -26,12 +27,12 @@ def main_product(products: list[Molecule], reactants: list[Molecule], notes: lis
     distinct = {product.smiles: product for product in products}
     if len(distinct) == 1:
         return products[0]
-    mols = {smiles: Chem.MolFromSmiles(smiles) for smiles in sorted(distinct)}
+    mols = {smiles: mol_of(smiles) for smiles in sorted(distinct)}
     unchanged = {reactant.smiles for reactant in reactants}
     candidates = list(mols)
     for is_minor in (
+        lambda smiles: 6 not in elements_of(smiles),
         lambda smiles: smiles in unchanged,
-        lambda smiles: not any(atom.GetAtomicNum() == 6 for atom in mols[smiles].GetAtoms()),
         lambda smiles: any(map(mols[smiles].HasSubstructMatch, _BY_PRODUCTS)),
         library().is_auxiliary,
     ):

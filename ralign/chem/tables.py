@@ -136,8 +136,8 @@ def _read_parquet(path: Path) -> Table:
 
 
 def _usual_width(rows: list[list[str]]) -> float:
-    """The lower quartile, so that the commas in a few names (1,4-dioxane) do not count as columns."""
-    return sorted(map(len, rows))[len(rows) // 4]
+    """The median, so that neither a title nor the commas in a few names (1,4-dioxane) mislead."""
+    return sorted(map(len, rows))[(len(rows) - 1) // 2]
 
 
 def _header_of(rows: list[list[str]]) -> tuple[list[str], int]:

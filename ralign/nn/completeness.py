@@ -3,11 +3,14 @@
 Patent records often leave out the base or the solvent, so a model that imitates them does too.
 """
 
+from collections.abc import Iterable
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ralign.chem.graph import elements_of
 from ralign.chem.reagents import ROLES, Substance
 from ralign.nn.blend import BROAD, votes
 from ralign.nn.conditions import PADDING
@@ -25,9 +28,18 @@ _PRIOR_ROWS = 4.0
 Mask = NDArray[np.bool_]
 
 
+class _Habits(NamedTuple):
+    """Of all the rows with one transformation."""
+
+    users: NDArray[np.intp]  # [tokens]: how many use each token
+    with_part: NDArray[np.intp]  # [tokens, parts]: how many of those have each part
+    overall: NDArray[np.float64]  # [parts]: the share of rows with each part
+
+
 class Completeness:
     def __init__(self, substances: list[Substance], precedents: PrecedentIndex) -> None:
         self._precedents = precedents
+        self._elements = [elements_of(substance.smiles) for substance in substances]
         self._habits = lru_cache(maxsize=256)(self._count_habits)
         # The spare last entry is what padding reads.
         self._part_bits = np.zeros(len(substances) + 1, np.uint16)
@@ -37,15 +49,33 @@ class Completeness:
                 self._priority[token] = ROLES.index(substance.role)
                 self._part_bits[token] = sum(1 << i for i, roles in enumerate(_PARTS) if substance.role in roles)
 
-    def is_complete(self, pool: Pool) -> Mask:
+    def offered(self, pool: Pool, allowed: Mask | None = None, beside: Iterable[Substance] = ()) -> tuple[Mask, bool]:
+        """The allowed candidates that are complete, and True; or if none is, the next best and False.
+
+        `beside` are substances that will be in the flask, but that the model does not know.
+        """
+        # A bromination needs bromine. Hydrogen and oxygen may come from air or work-up.
+        needed = pool.unsourced_elements.difference({1, 8}, *(elements_of(each.smiles) for each in beside))
+        has_elements = np.array([not needed.difference(*(self._elements[t] for t in s)) for s in pool.candidates])
+        offered, is_complete = np.ones(len(pool.candidates), bool) if allowed is None else allowed, True
+        for passes in (has_elements, self._has_usual_parts(pool)):
+            if (offered & passes).any():
+                offered = offered & passes
+            else:
+                is_complete = False
+        return offered, is_complete
+
+    def _has_usual_parts(self, pool: Pool) -> Mask:
         near, span = pool.neighbours.sets, pool.neighbours.transformation_rows
         near_parts, has = self._parts_of(near), self._parts_of(pool.sets)
+        users, with_part, overall = self._habits(span.start, span.stop)
         usual = votes(pool.neighbours, BROAD) @ near_parts > _USUAL_FOR_TRANSFORMATION
+        # The nearest rows can all be one patent's, with the same part left out of each.
+        usual |= overall > _USUAL_FOR_TRANSFORMATION
         usual &= (near[:, 0] != PADDING).sum() >= _PRIOR_ROWS
 
         # What goes with a set's leading reagent: HATU needs a base, EDC may not. Near rows decide where they can.
         leads = pool.sets[np.arange(len(pool.sets)), self._priority[pool.sets].argmin(axis=1)]
-        users, with_part = self._habits(span.start, span.stop)
         prior = (with_part[leads] + usual) / (users[leads, None] + 1)
         near_users = np.logical_or.reduce(near.T[:, None] == leads[:, None]).astype(np.float32)  # [candidates, near]
         shares = (near_users @ near_parts + _PRIOR_ROWS * prior) / (near_users.sum(axis=1)[:, None] + _PRIOR_ROWS)
@@ -56,19 +86,14 @@ class Completeness:
         needed[:, len(ROLES) :] = usual[len(ROLES) :]
         return np.asarray(~(needed & ~has).any(axis=1))
 
-    def _count_habits(self, first: int, end: int) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
-        """The rows of a transformation that use each token [tokens], and those with each part [tokens, parts]."""
+    def _count_habits(self, first: int, end: int) -> _Habits:
         sets = self._precedents.sets[first:end]
+        parts = self._parts_of(sets)
         rows, places = np.nonzero(sets != PADDING)
         tokens, size = sets[rows, places], len(self._part_bits)
-        with_part = [np.bincount(tokens[has], minlength=size) for has in self._parts_of(sets)[rows].T]
-        return np.bincount(tokens, minlength=size), np.stack(with_part, axis=1)
+        with_part = np.stack([np.bincount(tokens[has], minlength=size) for has in parts[rows].T], axis=1)
+        return _Habits(np.bincount(tokens, minlength=size), with_part, parts.sum(axis=0) / max(1, (places == 0).sum()))
 
     def _parts_of(self, sets: Sets) -> Mask:
         bits = np.bitwise_or.reduce(self._part_bits[sets.T])
         return np.asarray(bits[:, None] >> np.arange(len(_PARTS), dtype=np.uint16) & 1, bool)
-
-
-def narrowed(offered: Mask, preferred: Mask) -> Mask:
-    """Only the preferred of the offered candidates, unless that leaves none."""
-    return offered & preferred if (offered & preferred).any() else offered

@@ -57,6 +57,12 @@ class Graphs:
             self.bond_counts[reactions],
         )
 
+    def unsourced_elements(self) -> list[frozenset[int]]:
+        """For each reaction, the elements of the product atoms that no reactant gives."""
+        column = dict(zip(ATOM_COLUMNS, self.atoms.T, strict=True))
+        elements = np.where((column["side"] == 1) & (self.partners < 0), column["element"], 0)
+        return [frozenset(each.tolist()) - {0} for each in np.split(elements, self._atom_starts[1:])]
+
     @cached_property
     def _atom_starts(self) -> NDArray[np.int64]:
         return starts(self.atom_counts)

@@ -33,7 +33,7 @@ class Wishes:
     required: frozenset[int]
     penalties: NDArray[np.float64]
     """For each token, what it costs in log probability; infinite if banned."""
-    beams: int = BEAMS
+    beams: int
 
     def penalty(self, tokens: Tokens) -> float:
         return float(self.penalties[list(tokens)].sum()) if self.required.issubset(tokens) else np.inf
@@ -47,6 +47,7 @@ class Pool:
     sets: Sets
     evidence: Evidence
     neighbours: Neighbours
+    unsourced_elements: frozenset[int]
 
     @torch.inference_mode()
     def probabilities(self, blend: Blend) -> NDArray[np.float64]:
@@ -82,9 +83,10 @@ def gather(
         # Short and long sets apart, or most of the work would be padding.
         for sizes in (range(4), range(4, 6), range(6, MAX_SUBSTANCES + 1)):
             _score_missing(model, memories, scores, [[s for s in sets if len(s) in sizes] for sets in voted])
-        for row, known, near in zip(rows, scores, neighbours, strict=True):
+        for row, known, near, elements in zip(rows, scores, neighbours, part.unsourced_elements(), strict=True):
             sets = padded(list(known))
-            pools[row] = Pool(list(known), sets, evidence_for(sets, np.array(list(known.values())), near), near)
+            evidence = evidence_for(sets, np.array(list(known.values())), near)
+            pools[row] = Pool(list(known), sets, evidence, near, elements)
         progress("Ranking", len(pools), len(graphs))
     return [pools[row] for row in range(len(graphs))]
 

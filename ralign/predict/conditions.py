@@ -8,16 +8,15 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from ralign.chem.classes import molecule_of, select
+from ralign.chem.classes import select
 from ralign.chem.hazards import flags_of
 from ralign.chem.ions import loose_ions
 from ralign.chem.molecule import shortened
 from ralign.chem.parser import read_reaction
-from ralign.chem.reaction import NO_SOURCE
 from ralign.chem.reagents import Substance, in_reading_order, library
 from ralign.chem.understanding import MappedReaction, understand
 from ralign.errors import ConstraintError, RAlignError
-from ralign.nn.completeness import Completeness, narrowed
+from ralign.nn.completeness import Completeness
 from ralign.nn.conditions import MAX_SUBSTANCES
 from ralign.nn.device import choose_device
 from ralign.nn.features import featurise
@@ -30,8 +29,8 @@ from ralign.predict.precedents import precedents_of, support_of, warning_of
 
 MAX_TOP = 50
 
+_PLAIN_TOP = 10
 _METALS = ("palladium", "copper", "nickel", "platinum", "ruthenium", "rhodium")
-_ADDITIVES = ("HOBt", "HOAt", "HOOBt", "NHS", "Oxyma")
 
 
 def suggest_conditions(
@@ -67,7 +66,6 @@ class Advisor:
     def __init__(self, model: ConditionsModel) -> None:
         self.model = model
         self._completeness = Completeness(model.substances, model.precedents)
-        self._elements = [{atom.GetAtomicNum() for atom in molecule_of(s).GetAtoms()} for s in model.substances]
         catalysts = {substance for substance in model.substances if substance.role == "catalyst"}
         self._metals = {metal: [model.tokens[s] for s in select([metal]) & catalysts] for metal in _METALS}
 
@@ -94,7 +92,7 @@ class Advisor:
         fixed = [constraints.fixed | _drawn_agents(reaction) for reaction in reactions]
         wishes = [self._wishes(each, penalties, top) for each in fixed]
         # A plain question for a few suggestions needs no second search.
-        searches = [w if w.required or penalties.any() or w.beams > 2 * BEAMS else None for w in wishes]
+        searches = [w if w.required or penalties.any() or top > _PLAIN_TOP else None for w in wishes]
         pools = gather(self.model, featurise([reaction.alignment for reaction in reactions]), searches)
         results: list[Answer | ConstraintError] = []
         for reaction, given, wish, pool in zip(reactions, fixed, wishes, pools, strict=True):
@@ -108,7 +106,7 @@ class Advisor:
         required = frozenset(self.model.tokens[substance] for substance in fixed if substance in self.model.tokens)
         penalties = penalties.copy()
         penalties[list(required)] = 0
-        return Wishes(required, penalties, beams=max(2 * BEAMS, 4 * top))
+        return Wishes(required, penalties, beams=max(4 * BEAMS, 4 * top))
 
     def _answer(
         self,
@@ -128,9 +126,7 @@ class Advisor:
                 f"No recipe meets these constraints. Fix at most {MAX_SUBSTANCES} components, or allow more substances."
             )
         extra = in_reading_order(fixed - model.tokens.keys())
-        is_sourcing = self._bring_missing_elements(reaction, pool, extra)
-        is_complete = self._completeness.is_complete(pool)
-        offered = narrowed(narrowed(allowed, is_sourcing), is_complete)
+        offered, is_complete = self._completeness.offered(pool, allowed, extra)
         order = np.argsort(penalties - np.log(probabilities + 1e-300), kind="stable")
         chosen = order[offered[order]][:top]
 
@@ -154,7 +150,7 @@ class Advisor:
             notes.append(f"Fixed in every suggestion: {', '.join(each.name for each in in_reading_order(fixed))}.")
         if extra:
             notes.append(f"The model does not know {', '.join(each.name for each in extra)}, and ranks without it.")
-        if not (is_sourcing & is_complete)[chosen[0]]:
+        if not is_complete:
             notes.append("No complete recipe was found: these lack a part that precedents nearly always have.")
         return Answer(
             reaction,
@@ -164,16 +160,6 @@ class Advisor:
             warning_of(model.card, pool.neighbours),
             tuple(notes),
         )
-
-    def _bring_missing_elements(
-        self, reaction: MappedReaction, pool: Pool, extra: Iterable[Substance]
-    ) -> NDArray[np.bool_]:
-        """A bromination needs bromine in the flask. Oxygen may come from air or from work-up."""
-        alignment = reaction.alignment
-        pairs = zip(alignment.product.atoms, alignment.sources, strict=True)
-        needed = {atom.element for atom, source in pairs if source == NO_SOURCE} - {1, 8}
-        needed -= {atom.GetAtomicNum() for substance in extra for atom in molecule_of(substance).GetAtoms()}
-        return np.array([not needed.difference(*(self._elements[t] for t in each)) for each in pool.candidates])
 
 
 def _drawn_agents(reaction: MappedReaction) -> frozenset[Substance]:
@@ -190,6 +176,6 @@ def _drawn_agents(reaction: MappedReaction) -> frozenset[Substance]:
 def _approach(substances: Sequence[Substance]) -> str:
     """Named after the components that do the chemistry."""
     for roles in (("catalyst", "coupling agent", "oxidant", "reductant"), ("other reagent",), ("acid",), ("base",)):
-        if names := [each.name for each in substances if each.role in roles and each.name not in _ADDITIVES]:
+        if names := [each.name for each in substances if each.role in roles and "additive" not in each.tags]:
             return " + ".join(names)
-    return "No reagent"
+    return " + ".join(each.name for each in substances if each.role != "solvent") or "No reagent"

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from ralign.chem.reagents import Substance
 from ralign.errors import TableError
 from ralign.nn.card import ALL_ROWS, NO_PRECEDENT, SHOWN, UNLIKE, WHOLE_SET, Evaluation, Slice
-from ralign.nn.completeness import Completeness, narrowed
+from ralign.nn.completeness import Completeness
 from ralign.nn.device import choose_device
 from ralign.nn.folder import ConditionsModel, load_model, save_card
 from ralign.nn.ranking import Pool, Tokens, gather
@@ -23,7 +23,8 @@ from ralign.train.labels import Label
 from ralign.train.metrics import RANKS, calibration_error, first_hits, top_k
 from ralign.train.records import read_records
 
-NOVEL_BELOW = 0.6
+_NOVEL_BELOW = 0.6
+_ANALOGUE_FROM = 0.8
 _PARTS = {
     "catalyst": {"catalyst", "ligand"},
     "solvents": {"solvent"},
@@ -86,9 +87,11 @@ def score(model: ConditionsModel, dataset: Dataset, pools: list[Pool]) -> Evalua
     # Refused rows follow the others, as misses of every method.
     is_recorded = np.append(~dataset.rows["is_copy"], np.ones(len(refused), bool))
     situations = np.array([situation_of(pool.neighbours) for pool in pools] + [None] * len(refused))
+    nearest = np.array([pool.neighbours.similarity().max(initial=0) for pool in pools] + [0] * len(refused))
     slices = {
         ALL_ROWS: is_recorded,
-        "novel products": is_recorded & (pd.concat([dataset.rows, refused])["similarity"] < NOVEL_BELOW).to_numpy(),
+        "novel products": is_recorded & (pd.concat([dataset.rows, refused])["similarity"] < _NOVEL_BELOW).to_numpy(),
+        "close analogues": is_recorded & (nearest >= _ANALOGUE_FROM),
         "reagent not drawn": ~is_recorded,
         NO_PRECEDENT: is_recorded & (situations == NO_PRECEDENT),
         UNLIKE: is_recorded & (situations == UNLIKE),
@@ -135,7 +138,7 @@ def _rankings(
         ]
 
     completeness = Completeness(model.substances, model.precedents)
-    offered = [narrowed(np.ones(len(pool.candidates), bool), completeness.is_complete(pool)) for pool in pools]
+    offered = [completeness.offered(pool)[0] for pool in pools]
     complete = [np.where(mask, each, -np.inf) for mask, each in zip(offered, probabilities, strict=True)]
     return {
         SHOWN: ranked(complete),

@@ -1,0 +1,1 @@
+"""Timings and studies that are too slow or too noisy for the tests."""

@@ -1,0 +1,68 @@
+"""Times the app in a real browser, from a cold start to each kind of click: python -m benchmarks.app_speed"""
+
+import statistics
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+import psutil
+
+from ralign.chem.tables import read_table
+from tests.browser import chromium, paste, served_app
+
+PEPTIDE = "N[C@@H](Cc1ccccc1)C(=O)" * 30 + "O"
+SECONDS_TO_READ = 6  # between clicks, so that the editor has started, as it would have for a person
+
+
+@contextmanager
+def timed_change(page, selector, attribute, seconds):
+    """Time from the end of the block's setup until the element's content differs."""
+    read = f"document.querySelector({selector!r})?.{attribute}"
+    before = page.evaluate(read)
+    time.sleep(SECONDS_TO_READ)
+    start = time.perf_counter()
+    yield
+    page.wait_for_function(f"before => ![before, undefined].includes({read})", arg=before, polling=10)
+    seconds.append(time.perf_counter() - start)
+
+
+def report(name, seconds):
+    print(f"{name:<44} median {statistics.median(seconds):5.2f} s, slowest {max(seconds):5.2f} s")
+
+
+def main():
+    reactions = read_table(Path(__file__).with_name("medchem.tsv")).column(1)[::6]
+    with chromium() as browser:
+        page = browser.new_page(viewport={"width": 1500, "height": 1100})
+        start = time.perf_counter()
+        with served_app() as (url, server):
+            page.goto(url, wait_until="commit")
+            for name, selector in (("Cold: page drawn", "textarea"), ("Cold: example answered", ".ra-approach")):
+                page.wait_for_function(f"document.querySelector({selector!r})", polling=10)
+                report(name, [time.perf_counter() - start])
+
+            for name, texts in (("New reaction", reactions), ("30-residue peptide", [f"{PEPTIDE}>>CC(=O){PEPTIDE}"])):
+                seconds = []
+                for text in texts:
+                    with timed_change(page, ".ra-precedents", "innerHTML", seconds):
+                        paste(page, text)
+                report(f"{name}, with precedents", seconds)
+            seconds = []
+            for name in ("Sonogashira", "Amide coupling"):
+                with timed_change(page, ".ra-precedents", "innerHTML", seconds):
+                    page.get_by_text(name, exact=True).click()
+            report("Example", seconds)
+            seconds = []
+            for place in (1, 0):
+                with timed_change(page, ".ra-attention", "innerHTML", seconds):
+                    page.get_by_test_id("stButtonGroup").last.locator("button").nth(place).click()
+            report("Attention of another component", seconds)
+            seconds = []
+            with timed_change(page, ".ra-approach", "innerHTML", seconds):
+                page.get_by_text("Prefer greener solvents").click()
+            report("Constraint", seconds)
+            print(f"Server memory: {psutil.Process(server.pid).memory_info().rss / 1e9:.2f} GB")
+
+
+if __name__ == "__main__":
+    main()
