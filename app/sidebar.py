@@ -5,9 +5,6 @@ import streamlit as st
 from ralign.chem.classes import class_names
 from ralign.chem.reagents import library
 from ralign.predict.constraints import Constraints, Stock, read_stock
-from ralign.predict.report import notice_html
-
-_UNKNOWN_SHOWN = 8
 
 
 def constraints_input() -> Constraints:
@@ -20,12 +17,7 @@ def constraints_input() -> Constraints:
         )
         green = st.toggle("Prefer greener solvents", key="green", bind="query-params", help="By CHEM21 rank.")
         upload = st.file_uploader("Keep to a stock list", ["csv", "tsv", "txt", "smi"], help="A name or SMILES a row.")
-        stock = _stock(upload.getvalue()) if upload else None
-        if stock:
-            unknown = ", ".join(stock.unknown[:_UNKNOWN_SHOWN]) + " ..." * (len(stock.unknown) > _UNKNOWN_SHOWN)
-            rest = f" Rows not in the library: {unknown}" if unknown else ""
-            st.html(notice_html(f"{len(stock.substances)} substances recognised.{rest}", "note"))
-    return Constraints.of(fix, ban, stock, green)
+    return Constraints.of(fix, ban, _stock(upload.getvalue()) if upload else None, green)
 
 
 def device_input() -> str:

@@ -18,8 +18,8 @@ SECONDS_TO_READ = 6  # between clicks, so that the editor has started, as it wou
 def timed_change(page, selector, attribute, seconds):
     """Time from the end of the block's setup until the element's content differs."""
     read = f"document.querySelector({selector!r})?.{attribute}"
-    before = page.evaluate(read)
     time.sleep(SECONDS_TO_READ)
+    before = page.evaluate(read)
     start = time.perf_counter()
     yield
     page.wait_for_function(f"before => ![before, undefined].includes({read})", arg=before, polling=10)

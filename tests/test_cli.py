@@ -75,6 +75,14 @@ def test_importing_the_package_and_the_cli_loads_nothing_heavy():
     assert subprocess.check_output([sys.executable, "-c", check], cwd=ROOT, text=True).strip() == ""
 
 
+def test_the_parts_of_torch_geometric_that_are_held_back_still_load():
+    check = (
+        "import sys, ralign.nn.encoder, torch, torch_geometric as g;"
+        "print('transformers' in sys.modules, g.datasets.QM9, torch._dynamo.OptimizedModule)"
+    )
+    assert subprocess.check_output([sys.executable, "-c", check], cwd=ROOT, text=True).startswith("False <class")
+
+
 def test_imports_go_one_way():
     allowed = {"chem": set(), "nn": {"chem"}, "predict": {"chem", "nn"}, "train": {"chem", "nn"}}
     for layer, below in allowed.items():

@@ -15,7 +15,7 @@ from ralign.nn.beam import beam_search
 from ralign.nn.conditions import ConditionsNetwork, as_sequences
 from ralign.nn.device import choose_device
 from ralign.nn.features import featurise
-from ralign.nn.fingerprints import fingerprints_of
+from ralign.nn.fingerprints import GROUP_BITS, fingerprints_of
 from tests.helpers import ACYLATION, EXAMPLES, SUZUKI, respelled, understood
 
 TOKENS = 6
@@ -82,6 +82,12 @@ def test_aryl_halides_share_a_transformation_but_acid_chlorides_do_not():
     halides = ["Brc1ccccc1.CN>>CNc1ccccc1", "Clc1ccccn1.NCC>>CCNc1ccccn1", ACYLATION]
     bromide, chloride, acyl = fingerprints_of(featurise([understood(t).alignment for t in halides])).transformation
     assert bromide == chloride != acyl
+
+
+def test_protecting_groups_share_a_transformation_but_not_its_last_bits():
+    groups = ["CC(C)(C)O", "c1ccccc1CO", "c1cccc2c1-c1ccccc1C2CO", "C=CCO"]
+    keys = fingerprints_of(featurise([understood(f"{r}C(=O)NCCC>>NCCC").alignment for r in groups])).transformation
+    assert (len(set(keys >> GROUP_BITS)), len(set(keys))) == (1, 4)
 
 
 @pytest.mark.parametrize("centre_heads", [True, False])

@@ -88,8 +88,10 @@ def test_an_unknown_agent_over_the_arrow_is_kept_and_said_so():
 
 def test_a_stock_list_is_kept_to(tmp_path):
     shelf = ["Pd(OAc)2", "SPhos", "PPh3", "K3PO4", "KF", "toluene", "EtOH", "THF"]
-    (tmp_path / "shelf.txt").write_text("\n".join(shelf))
-    suggestions = ralign.suggest_conditions(SUZUKI, stock=tmp_path / "shelf.txt").suggestions
+    (tmp_path / "shelf.txt").write_text("\n".join([*shelf, "unobtainium"]))
+    answer = ralign.suggest_conditions(SUZUKI, stock=tmp_path / "shelf.txt")
+    suggestions = answer.suggestions
+    assert "Not in the reagent library: unobtainium" in answer.notes[0]
     assert len(suggestions) == 5
     assert all(substances(each) <= select([*shelf, "water"]) for each in suggestions)
 

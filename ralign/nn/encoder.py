@@ -3,13 +3,12 @@
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
-from torch_geometric.nn import MessagePassing
-from torch_geometric.utils import softmax
 
 from ralign.linear import Linear
 from ralign.nn.batch import Batch
 from ralign.nn.config import NetworkConfig
 from ralign.nn.features import ATOM_COLUMNS, BOND_KINDS
+from ralign.nn.geometric import MessagePassing, softmax
 
 
 def feed_forward(width: int, hidden: int) -> nn.Sequential:

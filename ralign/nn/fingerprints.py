@@ -125,7 +125,8 @@ def _transformations(flat: Flat, changed: Mask) -> NDArray[np.int64]:
     is_root[np.where(is_unpaired[flat.first], flat.first, flat.second)[is_cut]] = True
     is_cleavage = ~np.isin(flat.owner, bond_owner[differs & (side[flat.first] == 1)])
     is_root &= is_new | is_cleavage
-    groups = flat.surroundings(3, _mix(element), is_unpaired[flat.first] & is_unpaired[flat.second])[-1]
+    atoms = _mix(element, flat.column["aromatic"], flat.column["hydrogens"], flat.column["degree"])
+    groups = flat.surroundings(3, atoms, is_unpaired[flat.first] & is_unpaired[flat.second])[-1]
     fine = flat.set_hashes(groups[is_root], flat.owner[is_root])
     return (coarse << np.uint64(GROUP_BITS) | fine >> np.uint64(64 - GROUP_BITS)).view(np.int64)
 

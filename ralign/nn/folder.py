@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-import pyarrow as pa
 import torch
 from safetensors import SafetensorError
 from safetensors.torch import load_file, save
@@ -15,7 +14,7 @@ from ralign.files import replace_file
 from ralign.nn.blend import Blend
 from ralign.nn.card import Card
 from ralign.nn.conditions import ConditionsNetwork
-from ralign.nn.neighbours import PrecedentIndex, read_index, write_index
+from ralign.nn.neighbours import PrecedentIndex
 
 CARD, WEIGHTS, BLEND, PRECEDENTS = "card.json", "weights.safetensors", "blend.safetensors", "precedents.parquet"
 
@@ -48,15 +47,11 @@ def substances_of(card: Card) -> list[Substance]:
 
 
 def save_model(model: ConditionsModel, folder: Path) -> None:
-    """The precedents do not change during training, so `save_precedents` writes them once."""
     halves = {name: weight.detach().to("cpu", torch.float16) for name, weight in model.network.state_dict().items()}
     replace_file(folder / WEIGHTS, lambda path: path.write_bytes(save(halves)))
     replace_file(folder / BLEND, lambda path: path.write_bytes(save(model.blend.state_dict())))
+    replace_file(folder / PRECEDENTS, lambda path: path.write_bytes(model.precedents.content))
     save_card(model.card, folder)
-
-
-def save_precedents(table: pa.Table, folder: Path) -> None:
-    replace_file(folder / PRECEDENTS, lambda path: write_index(table, path))
 
 
 def save_card(card: Card, folder: Path) -> None:
@@ -71,7 +66,7 @@ def load_model(folder: Path, device: torch.device) -> ConditionsModel:
         network, blend = ConditionsNetwork(card.config, len(card.substances)), Blend()
         network.load_state_dict(load_file(folder / WEIGHTS))
         blend.load_state_dict(load_file(folder / BLEND))
-        precedents = read_index(folder / PRECEDENTS)
+        precedents = PrecedentIndex((folder / PRECEDENTS).read_bytes())
     except (OSError, ValueError, KeyError, SafetensorError, RuntimeError):
         raise ModelError(
             f"The model in {folder} is damaged or comes from a newer RAlign. Copy it again, or upgrade RAlign."

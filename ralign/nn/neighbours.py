@@ -1,6 +1,6 @@
 """The training reactions of a model, searched by transformation first and by similarity within it."""
 
-from pathlib import Path
+from threading import Lock
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,6 +13,7 @@ from ralign.nn.fingerprints import GROUP_BITS, Fingerprints, Hashes
 
 NEIGHBOURS = 100
 _ENOUGH_ROWS = 20
+_ROWS_PER_GROUP = 4096
 PRODUCT_SHARE = 0.8
 """Of the similarity; the rest is that of the centre. Chosen on val."""
 
@@ -41,9 +42,11 @@ class Record(NamedTuple):
 
 
 class PrecedentIndex:
-    def __init__(self, table: pa.Table) -> None:
-        """`table` is sorted by transformation; docs/models.md lists its columns."""
-        self._records = table.select(["reaction", "yield", "patent"])
+    def __init__(self, content: bytes) -> None:
+        """`content` is a Parquet file from `index_file`. Its text stays compressed until a row is asked for."""
+        self.content = content
+        self._file, self._lock = parquet.ParquetFile(pa.BufferReader(content)), Lock()
+        table = self._file.read(["transformation", "set", "product", "centre", "yield"])
         self._transformations = table["transformation"].to_numpy()
         self.sets: Sets = _as_array(table["set"], "<i2")
         self.yields: NDArray[np.float32] = table["yield"].cast(pa.float32()).to_numpy()
@@ -77,10 +80,13 @@ class PrecedentIndex:
         return np.stack([np.searchsorted(stored, keys, "left"), np.searchsorted(stored, keys + width, "right")])
 
     def record(self, row: int) -> Record:
-        return Record(*(column[row].as_py() for column in self._records.columns))
+        group, place = divmod(row, self._file.metadata.row_group(0).num_rows)
+        with self._lock:  # each browser tab is a thread
+            records = self._file.read_row_group(group, ["reaction", "yield", "patent"], use_threads=False)
+        return Record(*(column[place].as_py() for column in records.columns))
 
 
-def index_table(prints: Fingerprints, sets: Sets, records: list[Record]) -> pa.Table:
+def index_file(prints: Fingerprints, sets: Sets, records: list[Record]) -> bytes:
     reactions, yields, patents = zip(*records, strict=True)
     table = pa.table(
         {
@@ -94,17 +100,18 @@ def index_table(prints: Fingerprints, sets: Sets, records: list[Record]) -> pa.T
         }
     )
     # Analogues end up side by side, which halves the file.
-    return table.sort_by([(name, "ascending") for name in ("transformation", "set", "reaction")])
-
-
-def write_index(table: pa.Table, path: Path) -> None:
-    plain = ["transformation", "set", "yield"]
-    parquet.write_table(table, path, compression="zstd", compression_level=15, use_dictionary=plain)
-
-
-def read_index(path: Path) -> PrecedentIndex:
-    with parquet.ParquetFile(path) as file:
-        return PrecedentIndex(file.read())
+    table = table.sort_by([(name, "ascending") for name in ("transformation", "set", "reaction")])
+    file = pa.BufferOutputStream()
+    parquet.write_table(
+        table,
+        file,
+        row_group_size=_ROWS_PER_GROUP,
+        compression="zstd",
+        compression_level=15,
+        use_dictionary=False,
+        write_statistics=False,
+    )
+    return bytes(file.getvalue())
 
 
 def padded(sets: list[tuple[int, ...]]) -> Sets:

@@ -1,6 +1,7 @@
 """Suggested conditions. One path serves one reaction and a table of them."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
@@ -89,18 +90,12 @@ class Advisor:
             raise ConstraintError(f"Ask for between 1 and {MAX_TOP} suggestions.")
         constraints = constraints or Constraints()
         penalties = constraints.penalties(self.model.substances)
-        fixed = [constraints.fixed | _drawn_agents(reaction) for reaction in reactions]
-        wishes = [self._wishes(each, penalties, top) for each in fixed]
+        asked = [replace(constraints, fixed=constraints.fixed | _drawn_agents(reaction)) for reaction in reactions]
+        wishes = [self._wishes(each.fixed, penalties, top) for each in asked]
         # A plain question for a few suggestions needs no second search.
         searches = [w if w.required or penalties.any() or top > _PLAIN_TOP else None for w in wishes]
         pools = gather(self.model, featurise([reaction.alignment for reaction in reactions]), searches)
-        results: list[Answer | ConstraintError] = []
-        for reaction, given, wish, pool in zip(reactions, fixed, wishes, pools, strict=True):
-            if clash := in_reading_order(given & constraints.banned):
-                results.append(ConstraintError(f"{clash[0].name} is both fixed and banned. Remove one of the two."))
-            else:
-                results.append(self._answer(reaction, given, wish, pool, top, precedents))
-        return results
+        return [self._answer(*each, top, precedents) for each in zip(reactions, asked, wishes, pools, strict=True)]
 
     def _wishes(self, fixed: frozenset[Substance], penalties: NDArray[np.float64], top: int) -> Wishes:
         required = frozenset(self.model.tokens[substance] for substance in fixed if substance in self.model.tokens)
@@ -111,13 +106,15 @@ class Advisor:
     def _answer(
         self,
         reaction: MappedReaction,
-        fixed: frozenset[Substance],
+        constraints: Constraints,
         wishes: Wishes,
         pool: Pool,
         top: int,
         precedents: int,
     ) -> Answer | ConstraintError:
-        model, notes = self.model, list(reaction.notes)
+        model, notes, fixed = self.model, list(reaction.notes), constraints.fixed
+        if clash := in_reading_order(fixed & constraints.banned):
+            return ConstraintError(f"{clash[0].name} is both fixed and banned. Remove one of the two.")
         probabilities = pool.probabilities(model.blend)
         penalties = np.array([wishes.penalty(tokens) for tokens in pool.candidates])
         allowed = np.isfinite(penalties)
@@ -146,6 +143,8 @@ class Advisor:
                     flags_of(substances, reaction.alignment),
                 )
             )
+        if constraints.stock:
+            notes.append(str(constraints.stock))
         if fixed:
             notes.append(f"Fixed in every suggestion: {', '.join(each.name for each in in_reading_order(fixed))}.")
         if extra:

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ralign.chem.classes import SOLVENT_RANKS, select, solvent_rank
+from ralign.chem.molecule import shortened
 from ralign.chem.reagents import Substance, library
 from ralign.chem.tables import read_cells
 from ralign.errors import ConstraintError, ReactionError
@@ -16,6 +17,7 @@ from ralign.errors import ConstraintError, ReactionError
 # In log probability: a hazardous solvent must be 100 times as likely as a recommended one to come first.
 _RANK_PENALTIES = dict(zip(SOLVENT_RANKS, (0.0, 1.5, 4.6, 7.0), strict=True))
 _UNRANKED_PENALTY = 3.0
+_UNKNOWN_SHOWN = 6
 _MAX_STOCK_CELLS = 500_000
 
 
@@ -26,6 +28,12 @@ class Stock:
     substances: frozenset[Substance]
     unknown: tuple[str, ...] = ()
     """What the other rows say."""
+
+    def __str__(self) -> str:
+        shown = ", ".join(map(shortened, self.unknown[:_UNKNOWN_SHOWN]))
+        more = f" and {len(self.unknown) - _UNKNOWN_SHOWN:,} more" if len(self.unknown) > _UNKNOWN_SHOWN else ""
+        rest = f" Not in the reagent library: {shown}{more}." if shown else ""
+        return f"Kept to the {len(self.substances)} substances recognised in the stock list.{rest}"
 
 
 @dataclass(frozen=True)

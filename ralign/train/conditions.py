@@ -20,8 +20,7 @@ from ralign.nn.card import Card
 from ralign.nn.conditions import PADDING, ConditionsNetwork, as_sequences
 from ralign.nn.config import NetworkConfig
 from ralign.nn.device import choose_device
-from ralign.nn.folder import CARD, ConditionsModel, load_model, save_model, save_precedents, substances_of
-from ralign.nn.neighbours import PrecedentIndex
+from ralign.nn.folder import CARD, ConditionsModel, load_model, save_model, substances_of
 from ralign.progress import Progress, silent
 from ralign.train.dataset import Dataset, dataset_of, is_learnable, precedents_of, training_and_validation
 from ralign.train.evaluation import calibrate
@@ -67,9 +66,7 @@ def train_conditions(
     loop = Loop(network, schedule, work / "checkpoint.pt", str(identity))
 
     tokens = {substance: token for token, substance in enumerate(substances_of(card))}
-    precedents = precedents_of(training, tokens)
-    save_precedents(precedents, output)
-    model = ConditionsModel(card, network, PrecedentIndex(precedents), Blend())
+    model = ConditionsModel(card, network, precedents_of(training, tokens), Blend())
     labels = training.rows["label"].iloc[learnable]
     sequences = as_sequences([[tokens[substance] for substance in label] for label in labels], network.end)
 
@@ -100,11 +97,9 @@ def rebuild_precedents(
     training, validation = training_and_validation(dataset_of(read_records(Path(table), split, column), progress))
     if not training.rows["label"].map(is_learnable).any() or not validation.rows["label"].map(is_learnable).any():
         raise TableError("The table needs train rows and val rows with library agents. The model is unchanged.")
-    precedents = precedents_of(training, model.tokens)
-    model = replace(model, precedents=PrecedentIndex(precedents))
+    model = replace(model, precedents=precedents_of(training, model.tokens))
     model.card.data["precedents from"] = Path(table).name
     calibrate(model, validation, progress)
-    save_precedents(precedents, Path(folder))
     save_model(model, Path(folder))
     return model.card
 

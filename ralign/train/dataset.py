@@ -6,13 +6,12 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
 from ralign.chem.reagents import Substance
 from ralign.nn.conditions import MAX_SUBSTANCES
 from ralign.nn.features import Graphs
 from ralign.nn.fingerprints import Fingerprints, fingerprints_of
-from ralign.nn.neighbours import Record, index_table, padded
+from ralign.nn.neighbours import PrecedentIndex, Record, index_file, padded
 from ralign.progress import Progress
 from ralign.train.examples import examples_of
 from ralign.train.labels import Label, label_of
@@ -60,7 +59,7 @@ def is_learnable(label: Label | None) -> bool:
     return label is not None and 0 < len(label) <= MAX_SUBSTANCES
 
 
-def precedents_of(training: Dataset, tokens: dict[Substance, int]) -> pa.Table:
+def precedents_of(training: Dataset, tokens: dict[Substance, int]) -> PrecedentIndex:
     """Every row with known agents, and for rare transformations the rows without them too."""
     rows, prints = training.rows, fingerprints_of(training.graphs)
     known = {label: tuple(tokens[s] for s in label) for label in set(rows["label"]) if _is_known(label, tokens)}
@@ -72,7 +71,7 @@ def precedents_of(training: Dataset, tokens: dict[Substance, int]) -> pa.Table:
         for reaction, percent, patent in zip(rows["reaction"], rows["yield"], rows["patent"], strict=True)
     ]
     sets = padded([known.get(label, ()) for label in rows["label"]])
-    return index_table(Fingerprints(*(array[kept] for array in prints)), sets, records)
+    return PrecedentIndex(index_file(Fingerprints(*(array[kept] for array in prints)), sets, records))
 
 
 def _is_known(label: Label | None, tokens: dict[Substance, int]) -> bool:

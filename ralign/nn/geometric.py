@@ -1,0 +1,33 @@
+"""The two things that RAlign uses from torch_geometric, imported in a third of the usual time.
+
+That package eagerly imports torch's compiler and its own data sets, which pull in transformers. Neither is needed
+to predict, so both are held back during its import. They still load when anything asks for them.
+"""
+
+import sys
+from importlib import import_module
+from types import ModuleType
+
+_DATASETS = "torch_geometric.datasets"
+
+
+def _load_on_use(name: str) -> ModuleType:
+    if name != "datasets":
+        raise AttributeError(f"module 'torch_geometric' has no attribute {name!r}")
+    return import_module(_DATASETS)
+
+
+if "torch_geometric" not in sys.modules:
+    import_module("torch")
+    _placeholders = {name: ModuleType(name) for name in (_DATASETS, "torch._dynamo") if name not in sys.modules}
+    sys.modules.update(_placeholders)
+    try:
+        vars(import_module("torch_geometric"))["__getattr__"] = _load_on_use
+    finally:
+        for _name in _placeholders:
+            del sys.modules[_name]
+
+from torch_geometric.nn import MessagePassing
+from torch_geometric.utils import softmax
+
+__all__ = ["MessagePassing", "softmax"]
