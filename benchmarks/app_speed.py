@@ -11,7 +11,7 @@ from ralign.chem.tables import read_table
 from tests.browser import chromium, paste, served_app
 
 PEPTIDE = "N[C@@H](Cc1ccccc1)C(=O)" * 30 + "O"
-SECONDS_TO_READ = 6  # between clicks, so that the editor has started, as it would have for a person
+SECONDS_TO_READ = 5  # between clicks, so that the editor has started, as it would have for a person
 
 
 @contextmanager

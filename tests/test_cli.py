@@ -90,8 +90,7 @@ def test_imports_go_one_way():
             for node in ast.walk(ast.parse(path.read_text("utf-8"))):
                 if isinstance(node, ast.ImportFrom) and node.module.startswith("ralign."):
                     assert (
-                        node.module.split(".")[1]
-                        in {layer, "errors", "files", "linear", "parallel", "paths", "progress"} | below
+                        node.module.split(".")[1] in {layer, "errors", "files", "parallel", "paths", "progress"} | below
                     ), path
 
 

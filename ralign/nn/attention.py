@@ -5,7 +5,6 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from ralign.linear import Linear
 from ralign.nn.batch import Batch
 from ralign.nn.config import NetworkConfig
 
@@ -32,10 +31,10 @@ class CentreAttention(nn.Module):
         super().__init__()
         self.heads = config.heads
         self.centre_heads = config.heads // 2 if config.centre_heads else 0
-        self.query = Linear(config.width, config.width)
-        self.key = Linear(config.width, config.width, bias=False)
-        self.value = Linear(config.width, config.width, bias=False)
-        self.output = Linear(config.width, config.width)
+        self.query = nn.Linear(config.width, config.width)
+        self.key = nn.Linear(config.width, config.width, bias=False)
+        self.value = nn.Linear(config.width, config.width, bias=False)
+        self.output = nn.Linear(config.width, config.width)
 
     def memory(self, atoms: Tensor, batch: Batch) -> Memory:
         """`atoms` is [B, L, d]."""

@@ -5,7 +5,6 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from ralign.linear import Linear
 from ralign.nn.attention import CentreAttention, Memory, attend
 from ralign.nn.batch import Batch
 from ralign.nn.config import NetworkConfig
@@ -23,8 +22,8 @@ class DecoderLayer(nn.Module):
         super().__init__()
         width, self.heads = config.width, config.heads
         self.self_norm, self.cross_norm, self.feed_norm = (nn.LayerNorm(width) for _ in range(3))
-        self.self_input = Linear(width, 3 * width)
-        self.self_output = Linear(width, width)
+        self.self_input = nn.Linear(width, 3 * width)
+        self.self_output = nn.Linear(width, width)
         self.cross_attention = CentreAttention(config)
         self.feed_forward = feed_forward(width, 4 * width)
 
@@ -48,7 +47,7 @@ class SequenceDecoder(nn.Module):
         self.position_embedding = nn.Embedding(max_length, config.width)
         self.layers = nn.ModuleList(DecoderLayer(config) for _ in range(config.decoder_layers))
         self.norm = nn.LayerNorm(config.width)
-        self.head = Linear(config.width, tokens)
+        self.head = nn.Linear(config.width, tokens)
         for embedding in (self.token_embedding, self.position_embedding):
             nn.init.normal_(embedding.weight, std=0.2)
 

@@ -4,7 +4,6 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from ralign.linear import Linear
 from ralign.nn.batch import Batch
 from ralign.nn.config import NetworkConfig
 from ralign.nn.features import ATOM_COLUMNS, BOND_KINDS
@@ -12,7 +11,7 @@ from ralign.nn.geometric import MessagePassing, softmax
 
 
 def feed_forward(width: int, hidden: int) -> nn.Sequential:
-    return nn.Sequential(Linear(width, hidden), nn.ReLU(), Linear(hidden, width))
+    return nn.Sequential(nn.Linear(width, hidden), nn.ReLU(), nn.Linear(hidden, width))
 
 
 class BondAttention(MessagePassing):
@@ -24,11 +23,11 @@ class BondAttention(MessagePassing):
         super().__init__(aggr="sum", node_dim=0)
         channels = torch.eye(config.heads).repeat_interleave(config.width // config.heads, dim=1)  # [heads, d]
         self.register_buffer("head_channels", channels, persistent=False)
-        self.atom_value = Linear(config.width, config.width)
-        self.edge_value = Linear(config.edge_width, config.width, bias=False)
+        self.atom_value = nn.Linear(config.width, config.width)
+        self.edge_value = nn.Linear(config.edge_width, config.width, bias=False)
         # a^T [h_u || h_v || e] is a sum of three terms, so the atoms' terms are computed once an atom.
-        self.atom_scores = Linear(config.width, 2 * config.heads, bias=False)
-        self.edge_score = Linear(config.edge_width, config.heads)
+        self.atom_scores = nn.Linear(config.width, 2 * config.heads, bias=False)
+        self.edge_score = nn.Linear(config.edge_width, config.heads)
 
     def forward(self, atoms: Tensor, edges: Tensor, edge_states: Tensor) -> Tensor:
         """[N, d], [2, E] and [E, edge_width] to [N, d]."""
@@ -53,8 +52,8 @@ class AlignedBlock(nn.Module):
         super().__init__()
         width = config.width
         self.message_norm, self.fusion_norm = nn.LayerNorm(width), nn.LayerNorm(width)
-        self.edge_ends = Linear(width, 2 * config.edge_width, bias=False)  # FFN3 and FFN4
-        self.bond_embedding = Linear(BOND_KINDS, config.edge_width)
+        self.edge_ends = nn.Linear(width, 2 * config.edge_width, bias=False)  # FFN3 and FFN4
+        self.bond_embedding = nn.Linear(BOND_KINDS, config.edge_width)
         self.message_passing = BondAttention(config)
         self.fusion = feed_forward(2 * width, 2 * width) if config.fusion else None  # FFN1
         self.alone = feed_forward(width, 2 * width)  # FFN2: leaving atoms and atoms without a source
@@ -82,7 +81,7 @@ class AlignedEncoder(nn.Module):
         # "place" is the last column, and comes from the atom map.
         sizes = torch.tensor(list(ATOM_COLUMNS.values())[: None if config.fusion else -1])
         self.register_buffer("first_values", sizes.cumsum(0) - sizes, persistent=False)
-        self.atom_embedding = Linear(int(sizes.sum()), config.width, bias=False)
+        self.atom_embedding = nn.Linear(int(sizes.sum()), config.width, bias=False)
         self.blocks = nn.ModuleList(AlignedBlock(config) for _ in range(config.encoder_layers))
         self.norm = nn.LayerNorm(config.width)
         nn.init.normal_(self.atom_embedding.weight, std=0.2)

@@ -17,7 +17,7 @@ from ralign.progress import Progress, silent
 
 _CHUNK = 200
 _ROWS_PER_WORKER = 300
-_MOST_WORKERS = 8  # each holds its own copy of the model, about 0.8 GB
+_MOST_WORKERS = 8  # each holds its own copy of the model, about 0.9 GB
 _PER_RANK = ("conditions", "smiles", "probability", "flags")
 
 
