@@ -66,9 +66,11 @@ def reaction_input() -> Iterator[Entry]:
             st_ketcher(editor.smiles, height=_EDITOR_HEIGHT, key=editor.key)
         editor.is_started = True
 
-    # A starting editor keeps the browser busy for a second or two, so the answer goes first.
-    if editor.is_started or editor.number <= 1:
+    # A starting editor keeps the browser busy for seconds, so the answer goes first.
+    if editor.is_started:
         draw_editor()
+    else:
+        frame.caption("The editor is starting.")
     yield state.entry
     if not editor.is_started:
         draw_editor()

@@ -40,6 +40,8 @@ def main():
             for name, selector in (("Cold: page drawn", "textarea"), ("Cold: example answered", ".ra-approach")):
                 page.wait_for_function(f"document.querySelector({selector!r})", polling=10)
                 report(name, [time.perf_counter() - start])
+            page.frame_locator('iframe[title*="ketcher"]').locator("svg text", has_text="Br").first.wait_for()
+            report("Cold: editor ready", [time.perf_counter() - start])
 
             for name, texts in (("New reaction", reactions), ("30-residue peptide", [f"{PEPTIDE}>>CC(=O){PEPTIDE}"])):
                 seconds = []
