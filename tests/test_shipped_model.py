@@ -49,7 +49,7 @@ def test_a_recipe_is_whole_even_where_the_nearest_records_are_not():
 def test_precedents_share_the_transformation():
     answer = ralign.suggest_conditions(SUZUKI)
     assert answer.warning is None
-    assert answer.metals["palladium"] > 2 * answer.suggestions[0].probability > 0
+    assert answer.metals["palladium"] > max(0.8, sum(each.probability for each in answer.suggestions))
     assert {ralign.suggest_conditions(p.reaction).reaction_type for p in answer.precedents} == {"Suzuki coupling"}
 
 
