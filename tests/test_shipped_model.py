@@ -80,6 +80,12 @@ def test_fixing_by_name_and_over_the_arrow_agree():
     assert all(select(["Cs2CO3", "2-MeTHF"]) <= substances(each) for each in named)
 
 
+def test_an_unusual_fixed_catalyst_still_gets_recipes():
+    suggestions = ralign.suggest_conditions(SUZUKI.replace(">>", ">CP(C)(C)->[Pd](Cl)(Cl)<-P(C)(C)C>")).suggestions
+    assert len(suggestions) == 5
+    assert all(select(["PdCl2", "PMe3"]) <= substances(each) for each in suggestions)
+
+
 def test_an_unknown_agent_over_the_arrow_is_kept_and_said_so():
     answer = ralign.suggest_conditions(ACYLATION.replace(">>", ">CCCCCCCN(C)CCC>"))
     assert all("CCCCCCCN(C)CCC" in each.smiles for each in answer.suggestions)

@@ -79,6 +79,7 @@ def gather(
             if wishes and (wish := wishes[row]):
                 alone = _of_rows(memories, [place])
                 found = beam_search(model.network, alone, wish.beams, wish.required, wish.penalties)[0]
+                voted[place] += _substituted(model, [*scores[place], *voted[place]], wish.required)
                 voted[place] += [tokens for tokens, _ in found] + _voted_sets(neighbours[place], wish)
         # Short and long sets apart, or most of the work would be padding.
         for sizes in (range(4), range(4, 6), range(6, MAX_SUBSTANCES + 1)):
@@ -95,6 +96,13 @@ def _batches(sizes: NDArray[np.int64]) -> list[NDArray[np.int64]]:
     order = np.argsort(sizes, kind="stable")
     batch_of = np.cumsum(sizes[order]) // _ATOMS_PER_BATCH
     return np.split(order, np.flatnonzero(np.diff(batch_of)) + 1) if len(order) else []
+
+
+def _substituted(model: ConditionsModel, sets: list[Tokens], required: frozenset[int]) -> list[Tokens]:
+    """Each set with the required tokens in place of those of their roles: a beam can miss a very unusual token."""
+    roles = {model.substances[token].role for token in required}
+    edited = (required.union(t for t in tokens if model.substances[t].role not in roles) for tokens in sets)
+    return [tuple(sorted(tokens)) for tokens in edited if len(tokens) <= MAX_SUBSTANCES]
 
 
 def _voted_sets(neighbours: Neighbours, wishes: Wishes | None) -> list[Tokens]:
