@@ -6,9 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ralign.nn.features import ATOM_COLUMNS, SPECTATOR, Graphs, starts
-
-_SIDE, _PLACE = (list(ATOM_COLUMNS).index(name) for name in ("side", "place"))
+from ralign.nn.features import SPECTATOR, Graphs, starts
 
 
 class Batch(NamedTuple):
@@ -24,9 +22,9 @@ class Batch(NamedTuple):
 
 
 def collate(graphs: Graphs, device: torch.device) -> Batch:
-    first_atom = starts(graphs.atom_counts)
+    first_atom, column = starts(graphs.atom_counts), graphs.columns()
     partners = graphs.partners + np.repeat(first_atom, graphs.atom_counts)
-    paired_products = np.flatnonzero((graphs.partners >= 0) & (graphs.atoms[:, _SIDE] == 1))
+    paired_products = np.flatnonzero((graphs.partners >= 0) & (column["side"] == 1))
     order = np.concatenate([partners[paired_products], paired_products, np.flatnonzero(graphs.partners < 0)])
     loops = np.arange(len(order))
     row_of = np.empty_like(order)
@@ -39,7 +37,7 @@ def collate(graphs: Graphs, device: torch.device) -> Batch:
     present = np.arange(graphs.atom_counts.max()) < graphs.atom_counts[:, None]
     slots, centre = np.zeros(present.shape, np.int64), np.zeros_like(present)
     slots[present] = row_of
-    centre[present] = graphs.atoms[:, _PLACE] != SPECTATOR
+    centre[present] = column["place"] != SPECTATOR
     arrays = (graphs.atoms[order].astype(np.int64), edges, kinds, slots, present, centre)
     atoms, *rest = (torch.from_numpy(array).to(device) for array in arrays)
     return Batch(atoms, len(paired_products), *rest)

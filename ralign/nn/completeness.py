@@ -14,6 +14,7 @@ from ralign.chem.graph import elements_of
 from ralign.chem.reagents import ROLES, Substance
 from ralign.nn.blend import BROAD, votes
 from ralign.nn.conditions import PADDING
+from ralign.nn.features import Mask
 from ralign.nn.neighbours import PrecedentIndex, Sets
 from ralign.nn.ranking import Pool
 
@@ -24,8 +25,6 @@ _PARTS = [{role} for role in ROLES] + [_ACTIVE, _ACTIVE | {"acid"}, _ACTIVE | {"
 _USUAL_FOR_TRANSFORMATION = 0.75
 _USUAL_WITH_REAGENT = 0.6
 _PRIOR_ROWS = 4.0
-
-Mask = NDArray[np.bool_]
 
 
 class _Habits(NamedTuple):

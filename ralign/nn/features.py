@@ -28,6 +28,8 @@ ATOM_COLUMNS = {
 SPECTATOR, NEIGHBOUR, CHANGED, INVERTED, UNPAIRED = range(5)  # values of "place"
 BOND_KINDS = 72  # order (6) x conjugated (2) x ring (2) x geometry (3); kind 0 is an atom's loop to itself
 
+Mask = NDArray[np.bool_]
+
 
 @dataclass(frozen=True)
 class Graphs:
@@ -57,9 +59,12 @@ class Graphs:
             self.bond_counts[reactions],
         )
 
+    def columns(self) -> dict[str, NDArray[np.int8]]:
+        return dict(zip(ATOM_COLUMNS, self.atoms.T, strict=True))
+
     def unsourced_elements(self) -> list[frozenset[int]]:
         """For each reaction, the elements of the product atoms that no reactant gives."""
-        column = dict(zip(ATOM_COLUMNS, self.atoms.T, strict=True))
+        column = self.columns()
         elements = np.where((column["side"] == 1) & (self.partners < 0), column["element"], 0)
         return [frozenset(each.tolist()) - {0} for each in np.split(elements, self._atom_starts[1:])]
 

@@ -8,12 +8,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ralign.nn.features import ATOM_COLUMNS, CHANGED, UNPAIRED, Graphs, starts
+from ralign.nn.features import CHANGED, UNPAIRED, Graphs, Mask, starts
 
 PRODUCT_BITS, CENTRE_BITS, GROUP_BITS = 384, 128, 16
 
 Hashes = NDArray[np.uint64]
-Mask = NDArray[np.bool_]
 _CHUNK = 5_000
 
 
@@ -35,7 +34,7 @@ class Flat:
     def __init__(self, graphs: Graphs) -> None:
         first_atom = starts(graphs.atom_counts)
         self.count = len(graphs)
-        self.column = dict(zip(ATOM_COLUMNS, graphs.atoms.T.astype(np.uint64), strict=True))
+        self.column = {name: values.astype(np.uint64) for name, values in graphs.columns().items()}
         self.owner = np.repeat(np.arange(self.count), graphs.atom_counts)
         self.partner = np.where(graphs.partners < 0, -1, graphs.partners + first_atom[self.owner])
         self.first, self.second = graphs.bonds[:, :2].T + np.repeat(first_atom, graphs.bond_counts)

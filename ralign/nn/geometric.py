@@ -1,4 +1,4 @@
-"""The two things that RAlign uses from torch_geometric, imported in a third of the usual time.
+"""The two things that RAlign uses from torch_geometric, imported seconds sooner than usual.
 
 That package eagerly imports torch's compiler and its own data sets, which pull in transformers. Neither is needed
 to predict, so both are held back during its import. They still load when anything asks for them.

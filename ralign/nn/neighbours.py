@@ -99,7 +99,7 @@ def index_file(prints: Fingerprints, sets: Sets, records: list[Record]) -> bytes
             "patent": pa.array(patents, pa.string()),
         }
     )
-    # Analogues end up side by side, which halves the file.
+    # Analogues end up side by side, which compresses well.
     table = table.sort_by([(name, "ascending") for name in ("transformation", "set", "reaction")])
     file = pa.BufferOutputStream()
     parquet.write_table(

@@ -22,7 +22,7 @@ from ralign.nn.config import NetworkConfig
 from ralign.nn.device import choose_device
 from ralign.nn.folder import CARD, ConditionsModel, load_model, save_model, substances_of
 from ralign.progress import Progress, silent
-from ralign.train.dataset import Dataset, dataset_of, is_learnable, precedents_of, training_and_validation
+from ralign.train.dataset import Dataset, dataset_of, index_of, is_learnable, training_and_validation
 from ralign.train.evaluation import calibrate
 from ralign.train.loop import Loop
 from ralign.train.metrics import RANKS
@@ -66,12 +66,13 @@ def train_conditions(
     loop = Loop(network, schedule, work / "checkpoint.pt", str(identity))
 
     tokens = {substance: token for token, substance in enumerate(substances_of(card))}
-    model = ConditionsModel(card, network, precedents_of(training, tokens), Blend())
+    model = ConditionsModel(card, network, index_of(training, tokens), Blend())
     labels = training.rows["label"].iloc[learnable]
     sequences = as_sequences([[tokens[substance] for substance in label] for label in labels], network.end)
 
     def loss_of(members: NDArray[np.int64]) -> Tensor:
-        targets = torch.from_numpy(sequences[members][:, (sequences[members] != PADDING).any(axis=0)])
+        padded = sequences[members]
+        targets = torch.from_numpy(padded[:, (padded != PADDING).any(axis=0)])
         loss: Tensor = network(collate(training.graphs.take(learnable[members]), target), targets.to(target))
         return loss
 
@@ -97,7 +98,7 @@ def rebuild_precedents(
     training, validation = training_and_validation(dataset_of(read_records(Path(table), split, column), progress))
     if not training.rows["label"].map(is_learnable).any() or not validation.rows["label"].map(is_learnable).any():
         raise TableError("The table needs train rows and val rows with library agents. The model is unchanged.")
-    model = replace(model, precedents=precedents_of(training, model.tokens))
+    model = replace(model, precedents=index_of(training, model.tokens))
     model.card.data["precedents from"] = Path(table).name
     calibrate(model, validation, progress)
     save_model(model, Path(folder))

@@ -59,7 +59,7 @@ def is_learnable(label: Label | None) -> bool:
     return label is not None and 0 < len(label) <= MAX_SUBSTANCES
 
 
-def precedents_of(training: Dataset, tokens: dict[Substance, int]) -> PrecedentIndex:
+def index_of(training: Dataset, tokens: dict[Substance, int]) -> PrecedentIndex:
     """Every row with known agents, and for rare transformations the rows without them too."""
     rows, prints = training.rows, fingerprints_of(training.graphs)
     known = {label: tuple(tokens[s] for s in label) for label in set(rows["label"]) if _is_known(label, tokens)}
