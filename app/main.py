@@ -11,5 +11,19 @@ if str(ROOT) not in sys.path:
     sys.path.insert(0, str(ROOT))
 
 st.set_page_config(page_title="RAlign", page_icon=str(ROOT / "assets" / "logo.svg"), layout="wide")
-st.html("<style>[data-testid=stMainBlockContainer] { padding: 2rem 2rem 4rem; }</style>")
-st.navigation([st.Page(ROOT / "pages" / "conditions.py", title="Conditions", default=True)]).run()
+st.html("<style>[data-testid=stMainBlockContainer] { padding: 3.5rem 2rem 4rem; }</style>")
+st.logo(str(ROOT / "assets" / "logo.svg"))
+TITLES = {
+    "conditions": "Conditions",
+    "yields": "Yield",
+    "sites": "Site selectivity",
+    "enantioselectivity": "Enantioselectivity",
+    "batch": "Batch",
+    "next_plate": "Next plate",
+    "my_data": "My data",
+    "attention": "Attention",
+    "embeddings": "Embeddings",
+}
+st.navigation(
+    [st.Page(ROOT / "pages" / f"{name}.py", title=title) for name, title in TITLES.items()], position="top"
+).run()

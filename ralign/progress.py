@@ -10,6 +10,10 @@ Progress = Callable[[str, int, int], None]
 _SECONDS_PER_LOG_LINE = 30
 
 
+class CancelledError(Exception):
+    """Raised by a progress function to stop the work."""
+
+
 def silent(task: str, done: int, total: int) -> None:
     """Report nothing."""
 

@@ -1,4 +1,6 @@
+import csv
 import random
+from itertools import product
 
 from rdkit import Chem
 
@@ -37,3 +39,28 @@ def toy_rows():
         yield f"{r}c1ccc(Br)cc1.OB(O)c1ccccc1>>{r}c1ccc(-c2ccccc2)cc1", "Pd(PPh3)4, K2CO3, dioxane", split, 80
         yield f"{r}c1ccc(N)cc1.CC(=O)O>>{r}c1ccc(NC(C)=O)cc1", "HATU, DIPEA, DMF", split, ""
         yield f"{r}c1ccccc1.O=C1CCC(=O)N1Br>>{r}c1ccc(Br)cc1", "CC#N", split, "55,4"
+
+
+def amination(r):
+    return f"{r}c1ccc(Br)cc1.C1COCCN1>>{r}c1ccc(N2CCOCC2)cc1"
+
+
+def plate_rows():
+    """A header and 96 wells. The ligand and the base set the yield; "Mix 7" has no structure."""
+    yield ["Reaction", "Ligand", "Base", "Temperature", "Yield"]
+    ligands, bases = {"XPhos": 90, "SPhos": 70, "PPh3": 10, "Mix 7": 40}, {"NaOt-Bu": 1, "Cs2CO3": 0.7, "Et3N": 0.1}
+    noise = random.Random(0)
+    for r, ligand, base, temperature in product(["C", "CC", "CO", "N#C"], ligands, bases, [80, 100]):
+        value = max(ligands[ligand] * bases[base] + noise.gauss(0, 2), 0)
+        yield [amination(r), ligand, base, temperature, f"{value:.0f}%"]
+
+
+def save_rows(path, rows):
+    with path.open("w", newline="", encoding="utf-8") as file:
+        csv.writer(file).writerows(rows)
+    return path
+
+
+def load_rows(path):
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))

@@ -1,50 +1,21 @@
-import os
 import re
 from pathlib import Path
+from urllib.parse import quote
 
 import psutil
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser import CHROMIUM, chromium, paste, served_app
+import ralign
+from tests.browser import choose, draw, editor_of, paste
 from tests.helpers import ACYLATION, EXAMPLES
-
-pytestmark = pytest.mark.skipif(not CHROMIUM and not os.environ.get("CI"), reason="Chromium is not installed")
-expect.set_options(timeout=20_000)
-
-
-@pytest.fixture(scope="module")
-def server():
-    with served_app() as running:
-        yield running
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as running:
-        yield running
 
 
 @pytest.fixture
-def page(server, browser):
-    url, _ = server
-    context = browser.new_context(viewport={"width": 1500, "height": 1100})
-    outside = []
-    context.route(
-        re.compile(r"^https?://(?!127\.0\.0\.1)"), lambda route: (outside.append(route.request.url), route.abort())
-    )
-    page = context.new_page()
-    page.goto(url)
+def page(server, tab):
+    page = tab(server[0])
     expect(page.locator(".ra-precedent").first).to_be_visible()
-    yield page
-    context.close()
-    assert not outside
-
-
-def editor_of(page):
-    editor = page.frame_locator('iframe[title*="ketcher"]')
-    expect(editor.locator("svg text", has_text="Br").first).to_be_visible()
-    return editor
+    return page
 
 
 def test_it_opens_on_a_worked_example_and_listens_only_on_loopback(page, server):
@@ -83,13 +54,7 @@ def test_a_reaction_drawn_by_mouse_gets_a_palladium_catalyst_by_name(page):
 
 
 def test_a_bad_drawing_gets_a_sentence_and_stays(page):
-    editor = editor_of(page)
-    editor.locator('button[title^="Open"]:visible').first.click()
-    editor.get_by_text(re.compile("paste from clipboard", re.I)).click()
-    editor.locator("[role=dialog] textarea").fill("ICCCO")
-    editor.get_by_role("button", name="Open as New Project").click()
-    editor.locator("[role=dialog]").wait_for(state="detached")
-    editor.get_by_role("button", name="Apply").click()
+    editor = draw(page, "ICCCO")
     expect(page.locator(".ra-error")).to_contain_text("no reaction arrow")
     expect(editor.locator("svg text", has_text=re.compile("^I$")).first).to_be_visible()
     page.get_by_text("Boc removal", exact=True).click()
@@ -133,3 +98,18 @@ def test_a_stock_list_is_uploaded_and_a_report_downloaded(page):
     with page.expect_download() as download:
         page.get_by_role("button", name="Download report").click()
     assert "<h4>NMM</h4>" in Path(download.value.path()).read_text("utf-8")
+
+
+def test_free_generation_is_a_second_model(page):
+    choose(page, "Model", "Free generation")
+    expect(page.get_by_text("It imitates raw patent records")).to_be_visible()
+    expect(page.locator(".ra-approach").first).to_contain_text("Expected yield")
+
+
+def test_five_tabs_at_once_each_get_their_own_answer(server, tab):
+    names = ["Sonogashira", "Boc removal", "Nitro reduction", "Amide coupling", "Reductive amination"]
+    pages = [tab(f"{server[0]}/?reaction={quote(EXAMPLES[name])}") for name in names]
+    for page, name in zip(pages, names, strict=True):
+        expect(page.locator(".ra-reaction")).to_contain_text(name, timeout=60_000)
+        first = ralign.suggest_conditions(EXAMPLES[name]).suggestions[0]
+        expect(page.locator(".ra-suggestion").first.locator(".ra-component b")).to_have_text(first.names.split("; "))

@@ -7,20 +7,8 @@ import zipfile
 
 import pytest
 
-from ralign.cli import main
 from ralign.paths import ROOT
 from tests.helpers import SUZUKI
-
-
-@pytest.fixture
-def run(monkeypatch, capsys):
-    def run(*arguments):
-        monkeypatch.setattr(sys, "argv", ["ralign", *map(str, arguments)])
-        with pytest.raises(SystemExit) as exit_info:
-            main()
-        return exit_info.value.code, *capsys.readouterr()
-
-    return run
 
 
 def test_conditions_as_json(run):
@@ -50,6 +38,15 @@ def test_conditions_as_text_with_a_report(run, tmp_path):
         ["batch", "absent.csv", "-o", "out.csv"],
         ["train", "conditions", "absent.csv", "-o", "model", "--width", "30"],
         ["condtions"],
+        ["yield", SUZUKI, "--with", "unobtainium"],
+        ["yield", SUZUKI, "--model", "conditions"],
+        ["selectivity", SUZUKI],
+        ["selectivity", "c1ccccc1", "--radical", "CF3"],
+        ["explain", SUZUKI, "--layer", "9"],
+        ["predict", "absent", "absent.csv", "-o", "out.csv"],
+        ["next", "absent.csv", "-o", "out.csv"],
+        ["plate", SUZUKI, "-o", "out.csv", "--wells", "7"],
+        ["models", "delete", ".."],
     ],
 )
 def test_a_refusal_exits_2_with_only_stderr(run, arguments):
@@ -85,13 +82,12 @@ def test_the_parts_of_torch_geometric_that_are_held_back_still_load():
 
 def test_imports_go_one_way():
     allowed = {"chem": set(), "nn": {"chem"}, "predict": {"chem", "nn"}, "train": {"chem", "nn"}}
+    plumbing = {path.stem for path in (ROOT / "ralign").glob("*.py")}
     for layer, below in allowed.items():
         for path in (ROOT / "ralign" / layer).glob("*.py"):
             for node in ast.walk(ast.parse(path.read_text("utf-8"))):
                 if isinstance(node, ast.ImportFrom) and node.module.startswith("ralign."):
-                    assert (
-                        node.module.split(".")[1] in {layer, "errors", "files", "parallel", "paths", "progress"} | below
-                    ), path
+                    assert node.module.split(".")[1] in {layer, *plumbing} | below, path
 
 
 def test_the_wheel_answers_outside_the_checkout(tmp_path):

@@ -7,10 +7,10 @@ from rdkit import Chem
 from ralign.chem.assets import asset_rows, listed
 from ralign.chem.classes import class_names, select
 from ralign.chem.hazards import flags_of
+from ralign.chem.labels import label_of
 from ralign.chem.reagents import ROLES, library
+from ralign.chem.traits import traits_of
 from ralign.train.examples import without_donors
-from ralign.train.labels import label_of
-from ralign.train.traits import traits_of
 from tests.helpers import ACYLATION, EXAMPLES, understood
 
 PPH3 = "c1ccc(P(c2ccccc2)c2ccccc2)cc1"

@@ -12,10 +12,11 @@ from ralign.chem.graph import graph_of
 from ralign.chem.matcher import match
 from ralign.nn.batch import collate
 from ralign.nn.beam import beam_search
-from ralign.nn.conditions import ConditionsNetwork, as_sequences
+from ralign.nn.conditions import ConditionsNetwork
 from ralign.nn.device import choose_device
 from ralign.nn.features import featurise
 from ralign.nn.fingerprints import GROUP_BITS, fingerprints_of
+from ralign.nn.sequence import as_sequences
 from tests.helpers import ACYLATION, EXAMPLES, SUZUKI, respelled, understood
 
 TOKENS = 6
@@ -109,8 +110,8 @@ def test_only_fusion_lets_a_reactant_see_the_product(fusion):
 def test_the_network_keeps_every_tensor_on_its_device():
     # The meta device stands in for a GPU: mixing it with the CPU is an error too.
     batch = collate(featurise([understood(SUZUKI).alignment]), torch.device("meta"))
-    loss = network().to("meta")(batch, torch.from_numpy(as_sequences([(0, 3)], TOKENS)).to("meta"))
-    assert loss.device.type == "meta"
+    net, sequences = network().to("meta"), torch.from_numpy(as_sequences([(0, 3)], TOKENS)).to("meta")
+    assert net.read(net.encode(batch), sequences.unsqueeze(0))[0].device.type == "meta"
 
 
 def test_the_device_is_chosen_automatically_unless_set(monkeypatch):

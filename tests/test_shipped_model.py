@@ -4,8 +4,6 @@ import pytest
 
 import ralign
 from ralign.chem.classes import select, solvent_rank
-from ralign.predict.attention import attention_of
-from ralign.predict.conditions import advisor
 from tests.helpers import ACYLATION, EXAMPLES, SUZUKI, respelled
 
 
@@ -120,15 +118,18 @@ def test_impossible_constraints_are_refused(options, words):
         ralign.suggest_conditions(SUZUKI, **options)
 
 
-def test_each_component_has_its_own_attention():
-    answer = ralign.suggest_conditions(SUZUKI)
-    alignment, first = answer.reaction.alignment, answer.suggestions[0]
-    attention = attention_of(advisor().model, alignment, first)
-    assert list(attention) == [component.name for component in first.components]
-    assert len({tuple(each.other_heads) for each in attention.values()}) == len(attention)
-    for each in attention.values():
-        assert (sum(each.centre_heads), sum(each.other_heads)) == pytest.approx((1, 1), abs=1e-4)
-        assert {i for i, weight in enumerate(each.centre_heads) if weight} <= alignment.centre
+@pytest.mark.parametrize(
+    ("reaction", "never"),
+    [
+        ("O=[N+]([O-])c1ccc(I)c(N2CCCC2)c1>>Nc1ccc(I)c(N2CCCC2)c1", "Pd/C"),
+        (EXAMPLES["Nitro reduction, aryl bromide"], "Pd/C"),
+        (ACYLATION, "MeOH"),
+    ],
+)
+def test_a_recipe_that_must_spoil_the_substrate_is_not_offered(reaction, never):
+    suggestions = ralign.suggest_conditions(reaction).suggestions
+    assert len(suggestions) == 5
+    assert all(never not in each.names for each in suggestions)
 
 
 def test_the_report_is_self_contained_and_keeps_user_text_as_text():

@@ -1,8 +1,16 @@
-import csv
+import datetime
+from contextlib import suppress
 
+import openpyxl
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from rdkit.Chem.rdChemReactions import ReactionFromSmiles, ReactionToRxnBlock
 
 import ralign
+from ralign.chem.cells import SUFFIXES
+from ralign.chem.parser import parse_reaction, read_reaction
+from ralign.chem.table_output import write_table
 from ralign.chem.tables import read_table
 from ralign.predict.constraints import read_stock
 from tests.helpers import ACYLATION, SUZUKI
@@ -31,7 +39,7 @@ def test_tables_as_people_save_them(tmp_path, content):
     (tmp_path / "table.csv").write_bytes(content)
     table = read_table(tmp_path / "table.csv")
     assert table.rows == ROWS
-    assert table.reaction_column() == 1
+    assert table.reaction_columns().places == (1,)
 
 
 def test_a_bare_list_loses_no_row(tmp_path):
@@ -55,36 +63,6 @@ def test_an_unusable_table_is_refused_with_its_cause(tmp_path, content, words):
         ralign.suggest_for_table(tmp_path / "table.csv", tmp_path / "out.csv")
 
 
-def test_a_batch_returns_every_row_and_column_in_order(tmp_path, toy_model):
-    source, output = tmp_path / "in.csv", tmp_path / "out.csv"
-    source.write_text(f"id,reaction,Status\n007,{SUZUKI},=1+1\n8,C1CC>>C,-5\n9,,\n10,{ACYLATION},ok\n")
-    summary = ralign.suggest_for_table(source, output, top=2, model=toy_model)
-    with output.open(encoding="utf-8-sig") as file:
-        rows = list(csv.DictReader(file))
-    assert (summary.rows, summary.errors) == (4, 2)
-    assert [row["id"] for row in rows] == ["007", "8", "9", "10"]
-    assert [row["Status"] for row in rows] == ["'=1+1", "-5", "", "ok"]
-    assert [row["ralign_status"] for row in rows] == ["ok", "error", "error", "ok"]
-    assert "Reactant 1" in rows[1]["message"]
-    alone = ralign.suggest_conditions(SUZUKI, 2, model=toy_model).suggestions
-    assert [rows[0]["smiles_1"], rows[0]["smiles_2"]] == [each.smiles for each in alone]
-
-
-def test_a_batch_on_several_cores_keeps_the_order(tmp_path, toy_model):
-    (tmp_path / "in.csv").write_text("reaction\n" + f"{SUZUKI}\nC1CC>>C\n{ACYLATION}\n" * 210)
-    ralign.suggest_for_table(tmp_path / "in.csv", tmp_path / "out.csv", top=1, model=toy_model)
-    rows = [row[:4] for row in read_table(tmp_path / "out.csv").rows]
-    assert [row[1] for row in rows[:3]] == ["ok", "error", "ok"]
-    assert rows == rows[:3] * 210
-
-
-def test_a_batch_never_overwrites_its_input(tmp_path):
-    (tmp_path / "in.csv").write_text(saved())
-    with pytest.raises(ralign.TableError, match="overwrite"):
-        ralign.suggest_for_table(tmp_path / "in.csv", tmp_path / "." / "in.csv")
-    assert (tmp_path / "in.csv").read_text() == saved()
-
-
 @pytest.mark.parametrize(
     "content",
     [
@@ -97,3 +75,85 @@ def test_stock_lists_as_people_keep_them(content):
     stock = read_stock(content.encode())
     assert {substance.name for substance in stock.substances} == {"K2CO3", "dioxane", "Pd(OAc)2"}
     assert stock.unknown[-1] == "unobtainium"
+
+
+def test_an_accent_late_in_a_long_file_is_read(tmp_path):
+    for encoding in ("cp1252", "utf-8", "utf-16"):
+        (tmp_path / "long.csv").write_text("reaction,note\n" + f"{SUZUKI},x\n" * 9000 + f"{SUZUKI},25 °C\n", encoding)
+        assert read_table(tmp_path / "long.csv").rows[-1] == [SUZUKI, "25 °C"]
+
+
+def test_a_workbook_is_read_as_it_is_shown(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["Notes on this file"])
+    sheet = book.create_sheet("Data")
+    for row in (["Monday"], [], ["id", "reaction", "yield", "day"], [7, SUZUKI, 0.85, datetime.datetime(2026, 3, 1)]):
+        sheet.append(row)
+    sheet["A4"].number_format, sheet["C4"].number_format = "000", "0%"
+    book.save(tmp_path / "book.XLSX")
+    assert read_table(tmp_path / "book.XLSX").rows == [["007", SUZUKI, "85%", "2026-03-01"]]
+
+
+def test_text_stays_text_in_a_written_workbook(tmp_path):
+    write_table(tmp_path / "out.xlsx", ["a", "b", "c", "d"], [["=1+1", "007", "0.25", "1.50"]])
+    cells = openpyxl.load_workbook(tmp_path / "out.xlsx").active[2]
+    assert [(cell.value, cell.data_type) for cell in cells] == [("=1+1", "s"), ("007", "s"), (0.25, "n"), ("1.50", "s")]
+
+
+@pytest.mark.parametrize("titles", ["Reactant 1;Reactant 2;Product", "SM_A;SM_B;product SMILES"])
+def test_reactant_and_product_columns_make_the_reaction(tmp_path, titles):
+    rows = "1;CC(=O)Cl;NCc1ccccc1;CC(=O)NCc1ccccc1\n2;OCC;;O=CC\n"
+    (tmp_path / "table.csv").write_text(f"Library 4\nid;{titles}\n{rows}")
+    assert read_table(tmp_path / "table.csv").reactions() == [ACYLATION, "OCC>>O=CC"]
+
+
+def test_structures_under_other_titles_are_asked_about(tmp_path):
+    (tmp_path / "table.csv").write_text("acid,amine,product\nCC(=O)Cl,NCc1ccccc1,CC(=O)NCc1ccccc1\n")
+    table = read_table(tmp_path / "table.csv")
+    with pytest.raises(ralign.TableError, match=r"acid\+amine>>product"):
+        table.reactions()
+    assert table.reactions("acid+amine>>product") == [ACYLATION]
+
+
+def test_an_rdf_gives_each_record_with_its_fields(tmp_path):
+    blocks = [ReactionToRxnBlock(ReactionFromSmiles(text)) for text in (ACYLATION, "OCC>>O=CC")]
+    fields = ["$DTYPE YIELD\n$DATUM 91\n", "$DTYPE NOTE\n$DATUM at 25 °C\n$DTYPE YIELD\n$DATUM 78\n"]
+    records = "".join(f"$RFMT $RIREG 1\n{block}{more}" for block, more in zip(blocks, fields, strict=True))
+    (tmp_path / "two.rdf").write_text(f"$RDFILE 1\n$DATM x\n{records}", "utf-8-sig", newline="\r\n")
+    table = read_table(tmp_path / "two.rdf")
+    assert table.header == ["reaction", "YIELD", "NOTE"]
+    assert [row[1:] for row in table.rows] == [["91", ""], ["78", "at 25 °C"]]
+    assert parse_reaction(table.reactions()[0]) == parse_reaction(ACYLATION)
+    with pytest.raises(ralign.ReactionError, match="holds 2 reactions"):
+        read_reaction(tmp_path / "two.rdf")
+
+
+def test_a_chemdraw_reaction_is_read(tmp_path):
+    def ethanol(first, x, order):
+        atoms = [
+            f'<n id="{first + i}" p="{x + 14 * i} {i % 2 * 8}" Element="{z}"/>' for i, z in enumerate((6, 6, 8), 1)
+        ]
+        bonds = "".join(
+            f'<b id="{first + i + 4}" B="{first + i}" E="{first + i + 1}" Order="{n}"/>'
+            for i, n in ((1, 1), (2, order))
+        )
+        return f'<fragment id="{first}">{"".join(atoms)}{bonds}</fragment>'
+
+    step = '<scheme id="40"><step id="41" ReactionStepReactants="10" ReactionStepProducts="20"/></scheme>'
+    page = f'<page id="1">{ethanol(10, 50, 1)}{ethanol(20, 250, 2)}{step}</page>'
+    (tmp_path / "one.cdxml").write_text(
+        f'<?xml version="1.0" encoding="UTF-8"?>\n<CDXML BondLength="14.4">{page}</CDXML>'
+    )
+    assert read_reaction(str(tmp_path / "one.cdxml")) == parse_reaction("CCO>>CC=O")
+
+
+@given(
+    st.sampled_from(SUFFIXES), st.binary(max_size=200) | st.text(',;"\n\r\t>$C reaction', max_size=80).map(str.encode)
+)
+def test_no_file_ends_in_a_traceback(tmp_path_factory, suffix, content):
+    path = tmp_path_factory.getbasetemp() / f"anything.{suffix}"
+    path.write_bytes(content)
+    with suppress(ralign.TableError):
+        table = read_table(path)
+        assert {len(row) for row in table.rows} <= {len(table.header)}
+        assert len(table.reactions()) == len(table.rows)

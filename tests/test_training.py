@@ -6,6 +6,7 @@ import torch
 from safetensors.torch import load_file
 
 import ralign
+from ralign.chem.tables import read_table
 from ralign.train.metrics import calibration_error, first_hits, top_k
 from ralign.train.records import read_records
 from tests.helpers import SUZUKI
@@ -26,7 +27,7 @@ def test_an_undrawn_reagent_is_learned_from_rows_that_draw_it(toy_model):
 
 
 def test_val_and_test_rows_are_no_precedents(toy_model, toy_table):
-    for record in read_records(toy_table).itertuples():
+    for record in read_records(read_table(toy_table)).itertuples():
         nearest = ralign.suggest_conditions(record.reaction, model=toy_model).precedents[0]
         assert (nearest.similarity > 0.999) == (record.split == "train"), record.reaction
 
@@ -66,7 +67,7 @@ def test_the_five_slot_format_is_read(tmp_path):
         "canonical_rxn,catalyst1,solvent1,solvent2,reagent1,reagent2,Yield,dataset\n"
         f"{SUZUKI},[Pd],CCO,,None,O=C([O-])[O-].[Na+].[Na+],46.1,Valid\n"
     )
-    record = read_records(tmp_path / "slots.csv").iloc[0]
+    record = read_records(read_table(tmp_path / "slots.csv")).iloc[0]
     assert list(record[["agents", "split", "yield"]]) == ["[Pd].CCO.O=C([O-])[O-].[Na+].[Na+]", "val", 46.1]
 
 

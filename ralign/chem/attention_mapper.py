@@ -12,6 +12,7 @@ from torch.nn import functional
 from ralign.chem.graph import Graph
 from ralign.chem.matcher import assign
 from ralign.errors import ModelError
+from ralign.linear import linear
 
 _MAX_TOKENS = 512
 _HEADS = 8
@@ -66,7 +67,7 @@ class _Albert:
         return self._linear("qkv", x).view(1, len(x), 3, _HEADS, -1).permute(2, 0, 3, 1, 4)  # [3, 1, heads, T, 32]
 
     def _linear(self, name: str, x: Tensor) -> Tensor:
-        return functional.linear(x, self.weights[f"{name}.weight"], self.weights[f"{name}.bias"])
+        return linear(x, self.weights[f"{name}.weight"], self.weights[f"{name}.bias"])
 
     def _norm(self, name: str, x: Tensor) -> Tensor:
         weight, bias = self.weights[f"{name}.weight"], self.weights[f"{name}.bias"]

@@ -8,7 +8,7 @@ from rdkit import Chem
 
 from ralign.chem.alignment import Alignment
 from ralign.chem.assets import asset_rows
-from ralign.chem.graph import AROMATIC, mol_of
+from ralign.chem.graph import AROMATIC, mol_of, symbol_of
 
 _SIGNS = {1: "-", 2: "=", 3: "#"}
 
@@ -62,7 +62,7 @@ def reaction_type(alignment: Alignment) -> str | None:
 
 
 def _bond(alignment: Alignment, i: int, j: int, order: int) -> str:
-    symbols = (Chem.GetPeriodicTable().GetElementSymbol(alignment.atoms[k].element) for k in (i, j))
+    symbols = (symbol_of(alignment.atoms[k].element) for k in (i, j))
     return _SIGNS.get(order, "-").join(sorted(symbols, key=lambda symbol: (symbol != "C", symbol)))
 
 

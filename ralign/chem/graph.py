@@ -82,6 +82,10 @@ def mol_of(smiles: str) -> Chem.Mol:
     return mol
 
 
+def symbol_of(element: int) -> str:
+    return str(Chem.GetPeriodicTable().GetElementSymbol(element))
+
+
 def elements_of(smiles: str) -> set[int]:
     return {atom.GetAtomicNum() for atom in mol_of(smiles).GetAtoms()}
 

@@ -32,16 +32,43 @@ class _Rule(NamedTuple):
 
 def flags_of(components: Collection[Substance], alignment: Alignment) -> tuple[Flag, ...]:
     # Sodium azide is as dangerous in DCM when it is drawn as a reactant.
-    present = {*components, *filter(None, map(library().substance_of, alignment.reactants.molecules))}
+    recipe = frozenset(components)
+    present = recipe.union(filter(None, map(library().substance_of, alignment.reactants.molecules)))
     flags = []
     for rule in _rules():
-        reagents = rule.reagents.intersection(present if rule.group is None else components)
+        reagents = rule.reagents & (present if rule.group is None else recipe)
         others = rule.others & present
         if reagents and (others or not rule.others) and (rule.group is None or _survives(rule.group, alignment)):
             names = {"reagent": in_reading_order(reagents)[0].name}
             names["other"] = in_reading_order(others)[0].name if others else ""
             flags.append(Flag("hazard" if rule.group is None else "selectivity", rule.message.format(**names)))
     return tuple(flags)
+
+
+def exclusions_for(alignment: Alignment) -> list[tuple[frozenset[Substance], ...]]:
+    """Side reactions that are all but certain: a recipe must not hold a member of each set of one of these.
+
+    Precedents can hide them, since close ones lack the halide, or list the quench.
+    """
+    found = []
+    for rule, must_survive in _exclusions():
+        if _survives(rule.group, alignment) if must_survive else _reacts(rule.group, alignment):
+            found.append((rule.reagents, rule.others) if rule.others else (rule.reagents,))
+    return found
+
+
+def is_excluded(recipe: Collection[Substance], exclusions: list[tuple[frozenset[Substance], ...]]) -> bool:
+    return any(all(not part.isdisjoint(recipe) for part in exclusion) for exclusion in exclusions)
+
+
+def _reacts(group: Chem.Mol, alignment: Alignment) -> bool:
+    """Whether a reactant has this group, with its first atom among those that change."""
+    first = 0
+    for mol in map(mol_of, alignment.reactants.molecules):
+        if any(first + match[0] in alignment.changed for match in mol.GetSubstructMatches(group)):
+            return True
+        first += mol.GetNumAtoms()
+    return False
 
 
 def _survives(group: Chem.Mol, alignment: Alignment) -> bool:
@@ -55,12 +82,16 @@ def _survives(group: Chem.Mol, alignment: Alignment) -> bool:
 
 @cache
 def _rules() -> list[_Rule]:
+    return [_rule(row, row["substrate_smarts"], row["message"]) for row in asset_rows("hazards.tsv")]
+
+
+@cache
+def _exclusions() -> list[tuple[_Rule, bool]]:
     return [
-        _Rule(
-            select(listed(row["reagents"])),
-            select(listed(row["with"])),
-            Chem.MolFromSmarts(row["substrate_smarts"]) if row["substrate_smarts"] else None,
-            row["message"],
-        )
-        for row in asset_rows("hazards.tsv")
+        (_rule(row, row["smarts"], row["reason"]), row["group"] == "survives") for row in asset_rows("exclusions.tsv")
     ]
+
+
+def _rule(row: dict[str, str], smarts: str, message: str) -> _Rule:
+    reagents, others = (select(listed(row[column])) for column in ("reagents", "with"))
+    return _Rule(reagents, others, Chem.MolFromSmarts(smarts) if smarts else None, message)

@@ -50,6 +50,12 @@ def matched_alignment(reactants: Graph, product: Graph) -> Alignment:
     return _without_strays(Alignment(reactants, product, match(reactants, product)))
 
 
+def quick_alignment(stored: str) -> Alignment:
+    """For "reactants>>product" that RAlign wrote itself, by the matcher alone."""
+    reactants, product = (graph_of(side.split(".")) for side in stored.split(">>"))
+    return matched_alignment(reactants, product)
+
+
 def edits(alignment: Alignment) -> float:
     """Chemical distance: bonds broken and formed, with a change of order counting half."""
     total = 0.0

@@ -7,7 +7,7 @@ from functools import cache
 from typing import NamedTuple
 
 from rdkit import Chem
-from rdkit.Chem import rdAbbreviations
+from rdkit.Chem import rdAbbreviations, rdqueries
 
 from ralign.errors import ReactionError
 
@@ -150,6 +150,13 @@ def _placeholder() -> Chem.Mol:
     return Chem.MolFromSmarts("[#0]")
 
 
+@cache
+def _numbered() -> Chem.Mol:
+    pattern = Chem.RWMol()
+    pattern.AddAtom(rdqueries.HasPropQueryAtom("molAtomMapNumber"))
+    return pattern
+
+
 def _sanitised(mol: Chem.Mol, name: str) -> Chem.Mol:
     try:
         clean = Chem.RemoveHs(mol)  # sanitises too
@@ -173,21 +180,23 @@ def _sanitised(mol: Chem.Mol, name: str) -> Chem.Mol:
 
 
 def _canonical(mol: Chem.Mol, name: str) -> Molecule:
-    atoms = list(map(mol.GetAtomWithIdx, range(mol.GetNumAtoms())))
-    numbers = [atom.GetAtomMapNum() for atom in atoms]
-    for atom, number in zip(atoms, numbers, strict=True):
-        if number:
+    numbers = []
+    if mol.HasSubstructMatch(_numbered()):  # going through the atoms is slow
+        for atom in map(mol.GetAtomWithIdx, range(mol.GetNumAtoms())):
+            numbers.append(atom.GetAtomMapNum())
             atom.SetAtomMapNum(0)
     Chem.AssignStereochemistry(mol, cleanIt=True, force=True)
     smiles = Chem.MolToSmiles(mol)
     if "~" in smiles or "*" in smiles:
         raise ReactionError(f"{name} has a generic atom or bond. Draw a real structure in its place.")
     if _SUSPECT.search(smiles):
-        for atom in atoms:
+        for atom in mol.GetAtoms():
             if (group := _ELEMENT_LOOKALIKES.get(atom.GetSymbol())) and atom.GetDegree():
                 raise ReactionError(
                     f"{name} has [{atom.GetSymbol()}], which SMILES reads as a chemical element. "
                     f"If you meant {group}, write the group out as atoms."
                 )
+    if not numbers:
+        return Molecule(smiles, (0,) * mol.GetNumAtoms())
     order = json.loads(mol.GetProp("_smilesAtomOutputOrder").replace(",]", "]"))
     return Molecule(smiles, tuple(numbers[index] for index in order))

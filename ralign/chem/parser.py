@@ -10,8 +10,10 @@ from rdkit.Chem import rdChemReactions
 from ralign.chem.molecule import Molecule, explain_unreadable, read_molecules
 from ralign.chem.products import main_product
 from ralign.chem.reaction import NO_SOURCE, Reaction
+from ralign.chem.reaction_files import REACTION_SUFFIXES
 from ralign.chem.reagents import library
-from ralign.errors import ReactionError
+from ralign.chem.tables import open_table
+from ralign.errors import ReactionError, TableError
 
 MAX_CHARACTERS = 20_000
 MAX_RXN_CHARACTERS = 500_000
@@ -30,14 +32,17 @@ _EXTENSION = re.compile(r"\s\|[^|]*\|")
 
 
 def read_reaction(source: str | Path) -> Reaction:
-    """Read reaction SMILES, an RXN block, or the `.rxn` file that `source` names."""
-    if isinstance(source, str) and not source.lower().endswith(".rxn"):
+    """Read reaction SMILES, an RXN block, or the RXN, RDF or CDXML file that `source` names."""
+    if isinstance(source, str) and not is_file_name(source):
         return parse_reaction(source)
     try:
-        with open(source, encoding="utf-8-sig", errors="replace") as file:
-            return parse_reaction(file.read(MAX_RXN_CHARACTERS + 1))
-    except OSError as error:
-        raise ReactionError(f"Cannot open {source}: {error.strerror}. Check the file's name.") from None
+        file = open_table(Path(source))
+        texts = file.head.reactions()
+    except TableError as error:
+        raise ReactionError(str(error)) from None
+    if file.count > 1:
+        raise ReactionError(f"{file.path.name} holds {file.count} reactions. Run it as a batch: `ralign batch`.")
+    return parse_reaction("".join(texts))
 
 
 def parse_reaction(text: str) -> Reaction:
@@ -80,6 +85,25 @@ def parse_reaction(text: str) -> Reaction:
         given_map,
         tuple(dict.fromkeys(notes)),
     )
+
+
+def parse_molecules(text: str) -> list[str]:
+    """Canonical SMILES of molecules given without an arrow. Of a whole reaction, its reactants."""
+    if has_arrow(text):
+        return list(parse_reaction(text).reactants)
+    if not text.strip():
+        raise ReactionError("There is no structure here. Draw one, or paste its SMILES.")
+    body, bar, extension = text.strip().partition(" |")
+    # A product that nobody means lets the one parser check the molecules.
+    return list(parse_reaction(f"{body}>>[He]{bar}{extension}").reactants)
+
+
+def is_file_name(text: str) -> bool:
+    return "\n" not in text and text.lower().rpartition(".")[2] in REACTION_SUFFIXES
+
+
+def has_arrow(text: str) -> bool:
+    return bool(_SEPARATOR.search(text) or _TYPED_ARROW.search(text) or "$RXN" in text)
 
 
 def _read_block(text: str, notes: list[str]) -> rdChemReactions.ChemicalReaction:

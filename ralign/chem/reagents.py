@@ -4,13 +4,14 @@ import difflib
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property, lru_cache
 from typing import NamedTuple
 
 from ralign.chem.assets import asset_rows, listed
 from ralign.chem.ions import loose_ions
+from ralign.chem.molecule import shortened
 from ralign.errors import ReactionError
 
 ROLES = (
@@ -59,6 +60,9 @@ class Substance:
     """Other SMILES under which records list it."""
     aliases: tuple[str, ...] = field(default=(), compare=False, repr=False)
 
+    def __hash__(self) -> int:
+        return hash(self.name)
+
 
 class Reading(NamedTuple):
     """What a list of fragments amounts to."""
@@ -66,6 +70,11 @@ class Reading(NamedTuple):
     cost: float
     substances: frozenset[Substance]
     unknown: frozenset[str]
+
+    @property
+    def is_exact(self) -> bool:
+        """Whether no ion was unknown, lost or spare."""
+        return self.cost < len(self.substances) + _SPARE_ION
 
 
 class Library:
@@ -117,6 +126,28 @@ class Library:
         if len(fragments) > _MAX_FRAGMENTS:
             return Reading(_UNKNOWN, frozenset(), frozenset(fragments))
         return self._cheapest(_frozen(fragments))
+
+    def substances_in(self, molecules: Sequence[str]) -> frozenset[Substance]:
+        """As `read`, but a molecule that the library lacks stays whole, as a reagent named by its SMILES."""
+        reading = self.read(molecules)
+        if not reading.unknown:
+            return reading.substances
+        unknown = [smiles for smiles in molecules if not reading.unknown.isdisjoint(loose_ions(smiles))]
+        rest = self.read(smiles for smiles in molecules if smiles not in unknown)
+        return rest.substances | {
+            Substance(shortened(each), each, "other reagent") for each in [*unknown, *rest.unknown]
+        }
+
+    def sources_in(self, molecules: Sequence[str]) -> dict[Substance, list[str]]:
+        """As `substances_in`, each with the molecules that it was read from: Pd2(dba)3 from Pd and dba."""
+        sources = {}
+        for substance in self.substances_in(molecules):
+            ions = {ion for smiles in (substance.smiles, *substance.spellings) for ion in loose_ions(smiles)}
+            telling = ions - COUNTER_IONS or ions
+            sources[substance] = [each for each in molecules if not telling.isdisjoint(loose_ions(each))] or [
+                *molecules
+            ]
+        return sources
 
     def substance_of(self, smiles: str) -> Substance | None:
         """The one substance that this canonical molecule or ion is, if the library has it."""

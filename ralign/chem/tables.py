@@ -1,24 +1,42 @@
 """Tables of reactions as spreadsheets save them. Every cell stays the text that it was."""
 
-import csv
-import io
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
-import charset_normalizer
+from ralign.chem.cells import PEEK_ROWS, cell_rows
+from ralign.errors import ColumnChoiceError, TableError
 
-from ralign.errors import TableError
-from ralign.files import replace_file
-
-MAX_BYTES = 1_000_000_000
-
-_DELIMITERS = "\t,;|"
-_PEEK_ROWS = 200
-_ARROW = re.compile(r"[^\s>]\s*>[^>]*>\s*[^\s>]|\S\s*(?:→|⟶|=>|-->| -> )\s*\S")
+_ROWS_NAMED, _REASONS_NAMED = 20, 10
+_ARROW = re.compile(r"[^\s>]\s*>[^>]*>\s*[^\s>]|\S\s*(?:→|⟶|=>|-->| -> )\s*\S|^\$RXN")
 _REACTION_NAME = re.compile(r"reaction|rxn|smiles", re.IGNORECASE)
-_NUMBER = re.compile(r"[+-]?[\d.,\s]*(?:[eE][+-]?\d+)?%?")
+_SIDE = r"(?:smiles)?(?:{})(?:s|\(s\))?(?:smiles)?[\da-d]?(?:smiles|\(smiles\))?"
+_REACTANT = re.compile(
+    _SIDE.format("reactant|substrate|startingmaterial|sm|educt|buildingblock|bb|nucleophile|electrophile|partner")
+)
+_PRODUCT = re.compile(_SIDE.format("product|prod|target"))
+_SMILES = re.compile(r"(?:\[[^\]\s]+\]|Cl|Br|[BCNOPSFIbcnops\d()=#/\\.%@+~-])+(?: \|.*\|)?")
+
+
+class ReactionColumns(NamedTuple):
+    """Where a row's reaction is: in one column, or in those of its reactants and its product."""
+
+    first: tuple[int, ...]
+    products: tuple[int, ...] = ()
+
+    @property
+    def places(self) -> tuple[int, ...]:
+        return self.first + self.products
+
+    def text(self, row: Sequence[str]) -> str:
+        if not self.products:
+            return row[self.first[0]]
+        # A molecule's CXSMILES suffix counts its own atoms, and would be wrong in the joined text.
+        sides = [".".join(filter(None, (row[i].partition(" |")[0].strip(" -") for i in side))) for side in self]
+        return ">>".join(sides) if any(sides) else ""
 
 
 @dataclass(frozen=True)
@@ -41,107 +59,126 @@ class Table:
     def column(self, index: int) -> list[str]:
         return [row[index] for row in self.rows]
 
-    def reaction_column(self, name: str | None = None) -> int:
-        """The column that `name` names, or else the one that holds reactions."""
+    def reactions(self, name: str | None = None) -> list[str]:
+        return list(map(self.reaction_columns(name).text, self.rows))
+
+    def title_of(self, columns: ReactionColumns) -> str:
+        """As `reaction_columns` takes it."""
+        return ">>".join("+".join(self.header[i] for i in side) for side in columns if side)
+
+    def reaction_columns(self, name: str | None = None) -> ReactionColumns:
+        """`name` is one column's title, or several as in "A+B>>P". Without it, content and titles decide."""
+        if name is not None and ">>" in name and self.find(name) is None:
+            return ReactionColumns(*(tuple(map(self.require, side.split("+"))) for side in name.split(">>", 1)))
         if name is not None:
-            return self.require(name)
-        head = self.rows[:_PEEK_ROWS]
-        holding = [i for i in range(len(self.header)) if any(_ARROW.search(row[i][:2000]) for row in head)]
-        named = [i for i, title in enumerate(self.header) if _REACTION_NAME.search(title)]
+            return ReactionColumns((self.require(name),))
+        head, places = self.rows[:PEEK_ROWS], range(len(self.header))
+        holding = [i for i in places if any(_ARROW.search(row[i][:2000]) for row in head)]
+        named = [i for i in places if _REACTION_NAME.search(self.header[i])]
         exact = [i for i in named if column_key(self.header[i]) == "reaction"]
         both = [i for i in holding if i in named]
+        if not both and (
+            sides := self._sides([i for i in places if _are_structures([row[i] for row in head])], bool(holding))
+        ):
+            return sides
         candidates = [i for i in both if i in exact] or both or holding or exact or named
         if len(candidates) == 1:
-            return candidates[0]
+            return ReactionColumns((candidates[0],))
         if candidates:
-            titles = ", ".join(self.header[i] for i in candidates)
-            raise TableError(f"Several columns may hold the reaction: {titles}. Name one with --column.")
-        raise TableError('No column holds reactions. Add a column "reaction" with SMILES like A.B>>C.')
+            raise ColumnChoiceError([self.header[i] for i in candidates])
+        raise TableError(
+            'No column holds reactions. Add a column "reaction" with SMILES like A.B>>C, or columns "reactants" and '
+            '"product".'
+        )
+
+    def _sides(self, structures: list[int], has_arrows: bool) -> ReactionColumns | None:
+        reactants, products = (
+            [i for i in structures if pattern.fullmatch(column_key(self.header[i]))]
+            for pattern in (_REACTANT, _PRODUCT)
+        )
+        if reactants and len(products) == 1:
+            return ReactionColumns(tuple(reactants), tuple(products))
+        if has_arrows or len(structures) < 2:
+            return None
+        # Titles such as "amine" and "acid" do not say which structures react.
+        raise ColumnChoiceError(
+            [
+                f"{'+'.join(self.header[i] for i in reactants or structures if i != product and i not in products)}"
+                f">>{self.header[product]}"
+                for product in products or structures[-1:]
+            ]
+        )
+
+
+@dataclass(frozen=True)
+class TableFile:
+    """A table that stays on disk, so that its size costs no memory."""
+
+    path: Path
+    head: Table
+    """The header and the first rows."""
+    count: int
+    _skipped: int
+
+    def rows(self) -> Iterator[list[str]]:
+        width = len(self.head.header)
+        return (row + [""] * (width - len(row)) for row in islice(_cells(self.path), self._skipped, None))
+
+
+def open_table(path: Path) -> TableFile:
+    """Reads the file through once, so that a fault at its end is found before any work is done."""
+    cells = _cells(path)
+    first_rows = list(islice(cells, PEEK_ROWS))
+    count, width = len(first_rows), 0
+    for row in cells:
+        count, width = count + 1, max(width, len(row))
+    header, skipped = _header_of(first_rows)
+    width = max([width, len(header), *map(len, first_rows[skipped:])])
+    header = header + [f"column_{i + 1}" for i in range(len(header), width)] if header or width > 1 else ["reaction"]
+    head = Table(header, [row + [""] * (width - len(row)) for row in first_rows[skipped:]])
+    return TableFile(path, head, count - skipped, skipped)
+
+
+def read_table(path: Path) -> Table:
+    """Empty rows, and any title above the header, are left out."""
+    file = open_table(path)
+    return Table(file.head.header, list(file.rows()))
 
 
 def column_key(title: str) -> str:
     return re.sub(r"[\s_\-]", "", title).casefold()
 
 
-def read_table(path: Path) -> Table:
-    """Read delimited text or Parquet. Empty rows, and any title above the header, are left out."""
-    if path.suffix.lower() == ".parquet":
-        return _read_parquet(path)
-    rows = read_cells(path, lambda rows: len(_header_of(rows)[0]) or min(map(len, rows)))
-    header, first = _header_of(rows[:_PEEK_ROWS])
-    width = max([len(header), *map(len, rows[first:])])
-    header = header + [f"column_{i + 1}" for i in range(len(header), width)] if header or width > 1 else ["reaction"]
-    return Table(header, [row + [""] * (width - len(row)) for row in rows[first:]])
+def faults_in_words(faults: Mapping[int, str]) -> str:
+    """Rows are counted from 1, below the header."""
+    rows: dict[str, list[str]] = {}
+    for row, reason in sorted(faults.items()):
+        rows.setdefault(reason, []).append(str(row + 1))
+    lines = []
+    for reason, found in rows.items():
+        more = f" and {len(found) - _ROWS_NAMED:,} more" if len(found) > _ROWS_NAMED else ""
+        lines.append(f"Row {', '.join(found[:_ROWS_NAMED])}{more}: {reason}")
+    rest = sum(map(len, list(rows.values())[_REASONS_NAMED:]))
+    return " ".join(lines[:_REASONS_NAMED] + [f"{rest:,} more rows have other faults."] * bool(rest))
 
 
-def read_cells(source: Path | bytes, width_of: Callable[[list[list[str]]], float] | None = None) -> list[list[str]]:
-    """The non-empty rows of delimited text, split at the delimiter for which `width_of` the first rows is most."""
-    name = source.name if isinstance(source, Path) else "The file"
-    content = _content(source) if isinstance(source, Path) else source
-    decoded = charset_normalizer.from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
-    if decoded is None or "\0" in (text := str(decoded).lstrip("\ufeff")):
-        raise TableError(f"{name} is not a text table. Save it from your spreadsheet as CSV.")
-    head = [line[:10_000] for line in text[:100_000].splitlines() if line.strip()][:_PEEK_ROWS] or [" "]
-    delimiter = max(_DELIMITERS, key=lambda each: (width_of or _usual_width)(list(csv.reader(head, delimiter=each))))
-    reader = csv.reader(io.StringIO(text, newline=None), delimiter=delimiter, strict=True)
-    try:
-        rows = [row for row in reader if any(cell.strip() for cell in row)]
-    except csv.Error:
-        raise TableError(
-            f"{name} has a stray quotation mark or an overlong cell, at or before line {reader.line_num}. "
-            "Correct it, or save the file again from a spreadsheet."
-        ) from None
-    if not rows:
-        raise TableError(f"{name} is empty. Check that you saved the right sheet.")
-    return rows
+def _cells(path: Path) -> Iterator[list[str]]:
+    return cell_rows(path, lambda rows: len(_header_of(rows)[0]) or min(map(len, rows)))
 
 
-def write_table(path: Path, header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    """Write CSV, or TSV if the name ends so. The file appears only once it is complete."""
-    if path.suffix.lower() in (".xlsx", ".xls", ".ods", ".parquet"):
-        raise TableError(f"Results are written as text. End the name {path.name} in .csv or .tsv.")
-
-    def write(target: Path) -> None:
-        # The byte-order mark makes Excel read UTF-8.
-        with target.open("w", encoding="utf-8-sig", newline="") as file:
-            writer = csv.writer(file, delimiter="\t" if path.suffix.lower() == ".tsv" else ",")
-            writer.writerow(map(_as_text, header))
-            writer.writerows(map(_as_text, row) for row in rows)
-
-    replace_file(path, write)
-
-
-def _as_text(cell: str) -> str:
-    """Keep a spreadsheet from running a cell as a formula."""
-    return f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@")) and not _NUMBER.fullmatch(cell) else cell
-
-
-def _content(path: Path) -> bytes:
-    try:
-        if path.stat().st_size > MAX_BYTES:
-            raise TableError(f"{path.name} is larger than {MAX_BYTES // 10**9} GB. Split it into several files.")
-        return path.read_bytes()
-    except OSError as error:
-        raise TableError(f"Cannot open {path}: {error.strerror}. Check the file's name.") from None
-
-
-def _read_parquet(path: Path) -> Table:
-    import pandas as pd  # slow to import, and text files do without it
-
-    try:
-        frame = pd.read_parquet(io.BytesIO(_content(path)))
-    except (ValueError, OSError):
-        raise TableError(f"{path.name} is not a readable Parquet file. Export it again, or save it as CSV.") from None
-    return Table([str(title) for title in frame.columns], frame.astype("string").fillna("").to_numpy().tolist())
-
-
-def _usual_width(rows: list[list[str]]) -> float:
-    """The median, so that neither a title nor the commas in a few names (1,4-dioxane) mislead."""
-    return sorted(map(len, rows))[(len(rows) - 1) // 2]
+def _are_structures(cells: list[str]) -> bool:
+    filled = [cell.strip()[:2000] for cell in cells if cell.strip(" -")]
+    return 2 * sum(bool(_SMILES.fullmatch(cell) and re.search("[A-Za-z]", cell)) for cell in filled) > len(filled)
 
 
 def _header_of(rows: list[list[str]]) -> tuple[list[str], int]:
     """The header, which is the last row to name reactions above the first that holds one, and where data starts."""
+    for i, row in enumerate(rows):
+        keys = list(map(column_key, row))
+        if any(map(_PRODUCT.fullmatch, keys)) and sum(map(bool, keys)) > 1:
+            return row, i + 1
+        if any(_ARROW.search(cell[:2000]) for cell in row):
+            break
     holds = (i for i, row in enumerate(rows) if any(_ARROW.search(cell[:2000]) for cell in row))
     first_reaction = next(holds, None)
     above = [i for i, row in enumerate(rows[:first_reaction]) if any(cell.strip() for cell in row)]

@@ -4,9 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 
 from ralign.nn.features import SPECTATOR, Graphs, starts
+
+_ATOMS_PER_BATCH = 2_000
 
 
 class Batch(NamedTuple):
@@ -19,6 +22,11 @@ class Batch(NamedTuple):
     slots: Tensor  # [B, L]: the rows of `atoms` for each reaction, in `Alignment` order, padded
     present: Tensor  # [B, L]: False on padding
     centre: Tensor  # [B, L]
+    places: Tensor  # [N]: where each row of `atoms` is in `slots`, flattened
+
+    def padded(self, states: Tensor) -> Tensor:
+        """[N, d] to [B, L, d]."""
+        return states.index_select(0, self.slots.flatten()).view(*self.slots.shape, -1)
 
 
 def collate(graphs: Graphs, device: torch.device) -> Batch:
@@ -38,6 +46,21 @@ def collate(graphs: Graphs, device: torch.device) -> Batch:
     slots, centre = np.zeros(present.shape, np.int64), np.zeros_like(present)
     slots[present] = row_of
     centre[present] = column["place"] != SPECTATOR
-    arrays = (graphs.atoms[order].astype(np.int64), edges, kinds, slots, present, centre)
+    arrays = (
+        graphs.atoms[order].astype(np.int64),
+        edges,
+        kinds,
+        slots,
+        present,
+        centre,
+        np.flatnonzero(present)[order],
+    )
     atoms, *rest = (torch.from_numpy(array).to(device) for array in arrays)
     return Batch(atoms, len(paired_products), *rest)
+
+
+def similar_sized(sizes: NDArray[np.int64]) -> list[NDArray[np.int64]]:
+    """Batches for prediction, in which little is padding."""
+    order = np.argsort(sizes, kind="stable")
+    batch_of = np.cumsum(sizes[order]) // _ATOMS_PER_BATCH
+    return np.split(order, np.flatnonzero(np.diff(batch_of)) + 1) if len(order) else []

@@ -1,6 +1,6 @@
-"""Beam search over sets of substances. B reactions, K beams, V tokens."""
+"""Beam search, and the scores of given sequences. B reactions, K beams, P live prefixes in all, V tokens."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 import numpy as np
 import torch
@@ -8,60 +8,90 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from ralign.nn.attention import Memory
-from ralign.nn.conditions import MAX_SUBSTANCES, ConditionsNetwork
+from ralign.nn.sequence import SequenceNetwork, as_sequences
 
 
 @torch.inference_mode()
 def beam_search(
-    network: ConditionsNetwork,
+    network: SequenceNetwork,
     memories: list[Memory],
     beams: int,
     required: Collection[int] = (),
     penalties: NDArray[np.float64] | None = None,
 ) -> list[list[tuple[tuple[int, ...], float]]]:
-    """For each reaction, up to `beams` distinct sets that hold the `required` tokens, best first.
+    """For each reaction, up to `beams` sequences, best first. Only those with rising tokens can have `required` ones.
 
-    A set's score is its log probability less the `penalties` of its tokens, which are never negative.
+    A score is the log probability less the `penalties` of the tokens, which are never negative.
     """
-    count, end, device = len(memories[0].keys), network.end, memories[0].keys.device
-    ceilings = _ceilings(required, end).to(device)
-    vocabulary = torch.arange(end + 1, device=device)
-    costs = torch.zeros(end + 1, device=device)
-    if penalties is not None:
-        costs[:end] = torch.from_numpy(penalties).float()
-    rows = torch.arange(count, device=device).unsqueeze(1)
-
-    prefixes = torch.full((count, 1, MAX_SUBSTANCES), end, device=device)  # [B, K, length], padded with END
-    last = prefixes[:, :, 0]
-    scores = torch.zeros(count, 1, device=device)
-    finished, finished_scores = prefixes[:, :0], scores[:, :0]
-    past = None
-    for length in range(MAX_SUBSTANCES + 1):
-        decoded = network.decoder(last.unsqueeze(2), memories, past)
-        totals = scores.unsqueeze(2) + network.next_token(decoded.logits[:, :, 0], last) - costs  # [B, K, V]
-        totals.masked_fill_(vocabulary > ceilings[last].unsqueeze(2), -torch.inf)
-
-        finished_scores = torch.cat([finished_scores, totals[:, :, end]], dim=1)
-        finished_scores, kept = finished_scores.topk(min(beams, finished_scores.shape[1]))
-        finished = torch.cat([finished, prefixes], dim=1)[rows, kept]
-
-        scores, best = totals[:, :, :end].flatten(1).topk(min(beams, totals.shape[1] * end))
-        # Scores only fall, so a prefix that is behind a full list of finished sets cannot enter it.
-        is_settled = finished.shape[1] == beams and bool((scores[:, 0] <= finished_scores[:, -1]).all())
-        if is_settled or length == MAX_SUBSTANCES:
+    count, end, device = len(memories[0].keys), network.end, network.device
+    prefixes, scores = network.start(torch.arange(count, device=device)), torch.zeros(count, device=device)
+    written = torch.zeros(count, 0, dtype=torch.long, device=device)  # [P, length]
+    finished: list[list[tuple[tuple[int, ...], float]]] = [[] for _ in range(count)]
+    bars = torch.full((count, beams), -torch.inf, device=device)  # the best finished scores
+    while len(scores):
+        totals, prefixes = network.step(prefixes, memories)  # [P, V]
+        totals += scores.unsqueeze(1)
+        if penalties is not None:
+            totals[:, :end] -= torch.from_numpy(penalties).float().to(device)
+        if required:
+            ceilings = _ceilings(required, end).to(device)[prefixes.last]
+            totals.masked_fill_(torch.arange(end + 1, device=device) > ceilings.unsqueeze(1), -torch.inf)
+        owners, places = prefixes.owners, prefixes.places()
+        bars = torch.cat([bars, _by_reaction(totals[:, end], owners, places, count)], dim=1).topk(beams).values
+        ends = (totals[:, end] >= bars[owners, -1]) & totals[:, end].isfinite()
+        for owner, tokens, score in zip(
+            *(each[ends].tolist() for each in (owners, written, totals[:, end])), strict=True
+        ):
+            finished[owner].append((tuple(tokens), score))
+        if written.shape[1] == network.longest:
             break
-        parents, last = best // end, best % end
-        prefixes = prefixes[rows, parents]
-        prefixes[:, :, length] = last
-        past = [layer[rows, parents] for layer in decoded.past]
-    return [
-        [
-            (tuple(token for token in tokens if token != end), score)
-            for tokens, score in zip(sets, set_scores, strict=True)
-            if score > -torch.inf
-        ]
-        for sets, set_scores in zip(finished.tolist(), finished_scores.tolist(), strict=True)
-    ]
+
+        # Scores only fall, so a prefix that is behind a full list of finished sequences cannot enter it.
+        parents, tokens = _best(totals[:, :end], owners, places, bars[:, -1], beams)
+        prefixes, scores = prefixes.extended(parents, tokens), totals[parents, tokens]
+        written = torch.cat([written[parents], tokens.unsqueeze(1)], dim=1)
+    return [sorted(each, key=lambda found: -found[1])[:beams] for each in finished]
+
+
+@torch.inference_mode()
+def log_probabilities(
+    network: SequenceNetwork, memories: list[Memory], wanted: Sequence[Sequence[Sequence[int]]]
+) -> list[list[float]]:
+    """For each reaction, the log probability of each of its wanted sequences. A shared prefix is decoded once."""
+    counts, device = [len(each) for each in wanted], network.device
+    sequences = torch.from_numpy(as_sequences([tokens for each in wanted for tokens in each], network.end)).to(device)
+    # For each sequence that is still running: its number, and the prefix that it has reached.
+    running, sums = torch.arange(len(sequences), device=device), torch.zeros(len(sequences), device=device)
+    owners, reached = torch.unique(torch.repeat_interleave(torch.tensor(counts, device=device)), return_inverse=True)
+    prefixes = network.start(owners)
+    for column in sequences.T:
+        if not len(running):
+            break
+        chances, prefixes = network.step(prefixes, memories)
+        tokens = column[running]
+        sums[running] += chances[reached, tokens]
+        goes_on = tokens != network.end
+        children, reached = (reached * network.end + tokens)[goes_on].unique(return_inverse=True)
+        prefixes, running = prefixes.extended(children // network.end, children % network.end), running[goes_on]
+    return [part.tolist() for part in torch.split(sums, counts)]
+
+
+def _by_reaction(values: Tensor, owners: Tensor, places: Tensor, count: int) -> Tensor:
+    """[P, ...] to [B, most prefixes of one reaction, ...], padded with minus infinity."""
+    table = values.new_full((count, int(places.max()) + 1, *values.shape[1:]), -torch.inf)
+    table[owners, places] = values
+    return table
+
+
+def _best(totals: Tensor, owners: Tensor, places: Tensor, bars: Tensor, beams: int) -> tuple[Tensor, Tensor]:
+    """The parents and tokens of each reaction's best extensions above its bar, in the order of the reactions."""
+    values, tokens = totals.topk(min(beams, totals.shape[1]), sorted=False)
+    table = _by_reaction(values, owners, places, len(bars)).flatten(1)
+    best, picks = table.topk(min(beams, table.shape[1]))
+    rows, ranks = (best > bars.unsqueeze(1)).nonzero(as_tuple=True)
+    picks = picks[rows, ranks]
+    parents = torch.searchsorted(owners, rows) + picks // values.shape[1]
+    return parents, tokens[parents, picks % values.shape[1]]
 
 
 def _ceilings(required: Collection[int], end: int) -> Tensor:

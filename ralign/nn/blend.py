@@ -10,8 +10,8 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from ralign.nn.conditions import PADDING
 from ralign.nn.neighbours import Neighbours, Sets
+from ralign.nn.sequence import PADDING
 
 SHARP, BROAD = 12.0, 4.0
 """How fast a neighbour's vote falls with its distance, in the two votes that the blend weighs."""

@@ -38,14 +38,18 @@ class Vote(BaseModel):
     product_share: float = 0.8
 
 
-class Card(BaseModel):
+class BaseCard(BaseModel):
     format_version: Literal[1] = 1
-    task: Literal["conditions"] = "conditions"
+    task: str
     date: datetime.date
     data: dict[str, str | int]
     config: NetworkConfig
     training: dict[str, str | int | float]
     limits: list[str] = []
+
+
+class Card(BaseCard):
+    task: Literal["conditions"] = "conditions"
     evaluations: dict[str, Evaluation] = {}
     """By split."""
     vote: Vote = Vote()
@@ -53,3 +57,15 @@ class Card(BaseModel):
     """The commonest training sets by name, commonest first: the trivial baseline."""
     substances: list[tuple[str, str, str]]
     """Name, SMILES and role of each token, so that the folder outlives changes to the library."""
+
+
+class GenerationCard(BaseCard):
+    task: Literal["generation"] = "generation"
+    evaluations: dict[str, Evaluation] = {}
+    vote: Vote = Vote()
+    popular_sets: list[list[str]]
+    """The commonest training sets as SMILES, commonest first: the trivial baseline."""
+    pieces: list[str]
+    """The decoder's tokens."""
+    molecules: list[str]
+    """The training agents, by the numbers that the precedents use."""

@@ -10,13 +10,15 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ralign.chem.alignment import Alignment
 from ralign.chem.graph import elements_of
+from ralign.chem.hazards import exclusions_for, is_excluded
 from ralign.chem.reagents import ROLES, Substance
 from ralign.nn.blend import BROAD, votes
-from ralign.nn.conditions import PADDING
 from ralign.nn.features import Mask
 from ralign.nn.neighbours import PrecedentIndex, Sets
 from ralign.nn.ranking import Pool
+from ralign.nn.sequence import PADDING
 
 _ACTIVE = {"catalyst", "ligand", "coupling agent", "oxidant", "reductant", "other reagent"}
 # A recipe's parts, each the roles that can fill it: every role alone, then three ever wider ideas of "a reagent".
@@ -37,7 +39,7 @@ class _Habits(NamedTuple):
 
 class Completeness:
     def __init__(self, substances: list[Substance], precedents: PrecedentIndex) -> None:
-        self._precedents = precedents
+        self._substances, self._precedents = substances, precedents
         self._elements = [elements_of(substance.smiles) for substance in substances]
         self._habits = lru_cache(maxsize=256)(self._count_habits)
         # The spare last entry is what padding reads.
@@ -48,8 +50,10 @@ class Completeness:
                 self._priority[token] = ROLES.index(substance.role)
                 self._part_bits[token] = sum(1 << i for i, roles in enumerate(_PARTS) if substance.role in roles)
 
-    def offered(self, pool: Pool, allowed: Mask | None = None, beside: Iterable[Substance] = ()) -> tuple[Mask, bool]:
-        """The allowed candidates that are complete, and True; or if none is, the next best and False.
+    def offered(
+        self, pool: Pool, alignment: Alignment, allowed: Mask | None = None, beside: Iterable[Substance] = ()
+    ) -> tuple[Mask, bool]:
+        """The allowed candidates that are sound and complete, and True; or if none is, the next best and False.
 
         `beside` are substances that will be in the flask, but that the model does not know.
         """
@@ -57,6 +61,11 @@ class Completeness:
         needed = pool.unsourced_elements.difference({1, 8}, *(elements_of(each.smiles) for each in beside))
         has_elements = np.array([not needed.difference(*(self._elements[t] for t in s)) for s in pool.candidates])
         offered, is_complete = np.ones(len(pool.candidates), bool) if allowed is None else allowed, True
+        if exclusions := exclusions_for(alignment):
+            is_sound = np.array(
+                [not is_excluded([self._substances[t] for t in s], exclusions) for s in pool.candidates]
+            )
+            offered = offered & is_sound if (offered & is_sound).any() else offered
         for passes in (has_elements, self._has_usual_parts(pool)):
             if (offered & passes).any():
                 offered = offered & passes

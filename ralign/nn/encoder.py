@@ -1,17 +1,48 @@
 """The atom-aligned encoder (paper, section 4.1 and appendix C.3). N atoms, E edges, width d."""
 
+from collections.abc import Callable, Iterator
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from ralign.linear import Linear
 from ralign.nn.batch import Batch
 from ralign.nn.config import NetworkConfig
 from ralign.nn.features import ATOM_COLUMNS, BOND_KINDS
 from ralign.nn.geometric import MessagePassing, softmax
 
+Adapt = Callable[[int, Tensor], Tensor]
+"""Given a block's number and its output, adds the conditions to that (equation 4)."""
+
 
 def feed_forward(width: int, hidden: int) -> nn.Sequential:
-    return nn.Sequential(nn.Linear(width, hidden), nn.ReLU(), nn.Linear(hidden, width))
+    return nn.Sequential(Linear(width, hidden), nn.ReLU(inplace=True), Linear(hidden, width))
+
+
+def head_channels(config: NetworkConfig) -> Tensor:
+    """[heads, d]: 1 on each head's own channels."""
+    return torch.eye(config.heads).repeat_interleave(config.width // config.heads, dim=1)
+
+
+def indicators(values: Tensor, size: int) -> Tensor:
+    """Summed embeddings as a matrix product, whose backward pass is far quicker than a lookup's."""
+    return torch.zeros(len(values), size, device=values.device).scatter_(1, values, 1.0)
+
+
+class AtomEmbedding(Linear):
+    """The sum of one embedding for each of the first so many atom columns (appendix C.2)."""
+
+    first_values: Tensor
+
+    def __init__(self, columns: int, width: int) -> None:
+        sizes = torch.tensor(list(ATOM_COLUMNS.values())[:columns])
+        super().__init__(int(sizes.sum()), width, bias=False)
+        self.register_buffer("first_values", sizes.cumsum(0) - sizes, persistent=False)
+        nn.init.normal_(self.weight, std=0.2)
+
+    def forward(self, atoms: Tensor) -> Tensor:
+        return super().forward(indicators(atoms[:, : len(self.first_values)] + self.first_values, self.in_features))
 
 
 class BondAttention(MessagePassing):
@@ -21,13 +52,12 @@ class BondAttention(MessagePassing):
 
     def __init__(self, config: NetworkConfig) -> None:
         super().__init__(aggr="sum", node_dim=0)
-        channels = torch.eye(config.heads).repeat_interleave(config.width // config.heads, dim=1)  # [heads, d]
-        self.register_buffer("head_channels", channels, persistent=False)
-        self.atom_value = nn.Linear(config.width, config.width)
-        self.edge_value = nn.Linear(config.edge_width, config.width, bias=False)
+        self.register_buffer("head_channels", head_channels(config), persistent=False)
+        self.atom_value = Linear(config.width, config.width)
+        self.edge_value = Linear(config.edge_width, config.width, bias=False)
         # a^T [h_u || h_v || e] is a sum of three terms, so the atoms' terms are computed once an atom.
-        self.atom_scores = nn.Linear(config.width, 2 * config.heads, bias=False)
-        self.edge_score = nn.Linear(config.edge_width, config.heads)
+        self.atom_scores = Linear(config.width, 2 * config.heads, bias=False)
+        self.edge_score = Linear(config.edge_width, config.heads)
 
     def forward(self, atoms: Tensor, edges: Tensor, edge_states: Tensor) -> Tensor:
         """[N, d], [2, E] and [E, edge_width] to [N, d]."""
@@ -52,8 +82,8 @@ class AlignedBlock(nn.Module):
         super().__init__()
         width = config.width
         self.message_norm, self.fusion_norm = nn.LayerNorm(width), nn.LayerNorm(width)
-        self.edge_ends = nn.Linear(width, 2 * config.edge_width, bias=False)  # FFN3 and FFN4
-        self.bond_embedding = nn.Linear(BOND_KINDS, config.edge_width)
+        self.edge_ends = Linear(width, 2 * config.edge_width, bias=False)  # FFN3 and FFN4
+        self.bond_embedding = Linear(BOND_KINDS, config.edge_width)
         self.message_passing = BondAttention(config)
         self.fusion = feed_forward(2 * width, 2 * width) if config.fusion else None  # FFN1
         self.alone = feed_forward(width, 2 * width)  # FFN2: leaving atoms and atoms without a source
@@ -74,29 +104,25 @@ class AlignedBlock(nn.Module):
 
 
 class AlignedEncoder(nn.Module):
-    first_values: Tensor
-
     def __init__(self, config: NetworkConfig) -> None:
         super().__init__()
         # "place" is the last column, and comes from the atom map.
-        sizes = torch.tensor(list(ATOM_COLUMNS.values())[: None if config.fusion else -1])
-        self.register_buffer("first_values", sizes.cumsum(0) - sizes, persistent=False)
-        self.atom_embedding = nn.Linear(int(sizes.sum()), config.width, bias=False)
+        self.atom_embedding = AtomEmbedding(len(ATOM_COLUMNS) - (not config.fusion), config.width)
         self.blocks = nn.ModuleList(AlignedBlock(config) for _ in range(config.encoder_layers))
         self.norm = nn.LayerNorm(config.width)
-        nn.init.normal_(self.atom_embedding.weight, std=0.2)
 
-    def forward(self, batch: Batch) -> Tensor:
+    def forward(self, batch: Batch, adapt: Adapt | None = None) -> Tensor:
         """The state of every atom, [N, d]."""
-        values = batch.atoms[:, : len(self.first_values)] + self.first_values
-        atoms = self.atom_embedding(_indicators(values, self.atom_embedding.in_features))
-        bonds = _indicators(batch.edge_kinds.unsqueeze(1), BOND_KINDS)
-        for block in self.blocks:
-            atoms = block(atoms, batch.edges, bonds, batch.pairs)
-        states: Tensor = self.norm(atoms)
+        *_, last = self.layer_states(batch, adapt)
+        states: Tensor = self.norm(last)
         return states
 
-
-def _indicators(values: Tensor, size: int) -> Tensor:
-    """Summed embeddings as a matrix product, whose backward pass is far quicker than a lookup's."""
-    return torch.zeros(len(values), size, device=values.device).scatter_(1, values, 1.0)
+    def layer_states(self, batch: Batch, adapt: Adapt | None = None) -> Iterator[Tensor]:
+        """[N, d] before the first block, and after each."""
+        atoms = self.atom_embedding(batch.atoms)
+        yield atoms
+        bonds = indicators(batch.edge_kinds.unsqueeze(1), BOND_KINDS)
+        for depth, block in enumerate(self.blocks):
+            atoms = block(atoms, batch.edges, bonds, batch.pairs)
+            atoms = adapt(depth, atoms) if adapt else atoms
+            yield atoms

@@ -1,22 +1,22 @@
-"""Model folders: safetensors weights, Parquet precedents and a JSON card. Nothing in them is pickled."""
+"""The two models that suggest agents, and their folders."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 import torch
-from safetensors import SafetensorError
-from safetensors.torch import load_file, save
 
-from ralign.chem.reagents import Substance, library
-from ralign.errors import ModelError
-from ralign.files import replace_file
+from ralign.chem.reagents import Substance, in_reading_order, library
 from ralign.nn.blend import Blend
-from ralign.nn.card import Card
+from ralign.nn.card import Card, GenerationCard
 from ralign.nn.conditions import ConditionsNetwork
-from ralign.nn.neighbours import PrecedentIndex
+from ralign.nn.neighbours import PRECEDENTS, PrecedentIndex, precedents_in
+from ralign.nn.sequence import SequenceNetwork
+from ralign.nn.spelling import MAX_PIECES, Speller
+from ralign.nn.storage import WEIGHTS, load_weights, opened, save_bytes, save_card, save_weights
 
-CARD, WEIGHTS, BLEND, PRECEDENTS = "card.json", "weights.safetensors", "blend.safetensors", "precedents.parquet"
+BLEND = "blend.safetensors"
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,49 +26,67 @@ class ConditionsModel:
     precedents: PrecedentIndex
     blend: Blend
 
-    @property
-    def device(self) -> torch.device:
-        return next(self.network.parameters()).device
-
     @cached_property
     def substances(self) -> list[Substance]:
         """By token."""
-        return substances_of(self.card)
+        return current_substances(self.card.substances)
 
     @cached_property
     def tokens(self) -> dict[Substance, int]:
         return {substance: token for token, substance in enumerate(self.substances)}
 
+    def agents(self, tokens: Iterable[int]) -> tuple[Substance, ...]:
+        return in_reading_order(self.substances[token] for token in tokens)
 
-def substances_of(card: Card) -> list[Substance]:
+
+@dataclass(frozen=True, eq=False)
+class GenerationModel:
+    card: GenerationCard
+    network: SequenceNetwork
+    precedents: PrecedentIndex
+    blend: Blend
+
+    @cached_property
+    def speller(self) -> Speller:
+        return Speller(self.card.pieces)
+
+    @cached_property
+    def numbers(self) -> dict[str, int]:
+        """Of the training molecules, as the precedents list them."""
+        return {smiles: number for number, smiles in enumerate(self.card.molecules)}
+
+    def agents(self, numbers: Iterable[int]) -> tuple[Substance, ...]:
+        return in_reading_order(library().substances_in([self.card.molecules[number] for number in numbers]))
+
+
+def current_substances(stored: list[tuple[str, str, str]]) -> list[Substance]:
     """Today's library entry for each token where there is one, else what the card says."""
     current = {substance.smiles: substance for substance in library().substances}
-    return [current.get(smiles) or Substance(name, smiles, role) for name, smiles, role in card.substances]
+    return [current.get(smiles) or Substance(name, smiles, role) for name, smiles, role in stored]
 
 
-def save_model(model: ConditionsModel, folder: Path) -> None:
-    halves = {name: weight.detach().to("cpu", torch.float16) for name, weight in model.network.state_dict().items()}
-    replace_file(folder / WEIGHTS, lambda path: path.write_bytes(save(halves)))
-    replace_file(folder / BLEND, lambda path: path.write_bytes(save(model.blend.state_dict())))
-    replace_file(folder / PRECEDENTS, lambda path: path.write_bytes(model.precedents.content))
+def save_model(model: ConditionsModel | GenerationModel, folder: Path) -> None:
+    save_weights(model.network, folder / WEIGHTS)
+    save_weights(model.blend, folder / BLEND, torch.float32)
+    save_bytes(model.precedents.content, folder / PRECEDENTS)
     save_card(model.card, folder)
 
 
-def save_card(card: Card, folder: Path) -> None:
-    replace_file(folder / CARD, lambda path: path.write_text(card.model_dump_json(indent=1) + "\n", "utf-8"))
-
-
 def load_model(folder: Path, device: torch.device) -> ConditionsModel:
-    if absent := [name for name in (CARD, WEIGHTS, BLEND, PRECEDENTS) if not (folder / name).is_file()]:
-        raise ModelError(f"{folder} is not a model folder: it has no {absent[0]}. Give a folder that training made.")
-    try:
-        card = Card.model_validate_json((folder / CARD).read_bytes())
-        network, blend = ConditionsNetwork(card.config, len(card.substances)), Blend()
-        network.load_state_dict(load_file(folder / WEIGHTS))
-        blend.load_state_dict(load_file(folder / BLEND))
-        precedents = PrecedentIndex((folder / PRECEDENTS).read_bytes())
-    except (OSError, ValueError, KeyError, SafetensorError, RuntimeError):
-        raise ModelError(
-            f"The model in {folder} is damaged or comes from a newer RAlign. Copy it again, or upgrade RAlign."
-        ) from None
-    return ConditionsModel(card, network.to(device).eval(), precedents, blend)
+    with opened(folder, Card, WEIGHTS, BLEND, PRECEDENTS) as card:
+        network = load_weights(ConditionsNetwork(card.config, len(card.substances)), folder / WEIGHTS, device)
+        return ConditionsModel(card, network, *_retrieval(folder))
+
+
+def load_generator(folder: Path, device: torch.device) -> GenerationModel:
+    with opened(folder, GenerationCard, WEIGHTS, BLEND, PRECEDENTS) as card:
+        return GenerationModel(card, load_generation_network(folder, device), *_retrieval(folder))
+
+
+def load_generation_network(folder: Path, device: torch.device) -> SequenceNetwork:
+    with opened(folder, GenerationCard, WEIGHTS) as card:
+        return load_weights(SequenceNetwork(card.config, len(card.pieces), MAX_PIECES), folder / WEIGHTS, device)
+
+
+def _retrieval(folder: Path) -> tuple[PrecedentIndex, Blend]:
+    return precedents_in(folder), load_weights(Blend(), folder / BLEND)

@@ -1,5 +1,7 @@
 """The training reactions of a model, searched by transformation first and by similarity within it."""
 
+from functools import lru_cache
+from pathlib import Path
 from threading import Lock
 from typing import Any, NamedTuple
 
@@ -8,9 +10,12 @@ import pyarrow as pa
 from numpy.typing import NDArray
 from pyarrow import parquet
 
-from ralign.nn.conditions import MAX_SUBSTANCES, PADDING
+from ralign.nn.conditions import MAX_SUBSTANCES
 from ralign.nn.fingerprints import GROUP_BITS, Fingerprints, Hashes
+from ralign.nn.sequence import PADDING
+from ralign.paths import PRETRAINED
 
+PRECEDENTS = "precedents.parquet"
 NEIGHBOURS = 100
 _ENOUGH_ROWS = 20
 _ROWS_PER_GROUP = 4096
@@ -84,6 +89,20 @@ class PrecedentIndex:
         with self._lock:  # each browser tab is a thread
             records = self._file.read_row_group(group, ["reaction", "yield", "patent"], use_threads=False)
         return Record(*(column[place].as_py() for column in records.columns))
+
+
+def precedents_in(folder: Path) -> PrecedentIndex:
+    """Read once, and again if the file changes."""
+    return _read_index(folder / PRECEDENTS, (folder / PRECEDENTS).stat().st_mtime_ns)
+
+
+def shipped_precedents() -> PrecedentIndex:
+    return precedents_in(PRETRAINED / "conditions")
+
+
+@lru_cache(maxsize=3)
+def _read_index(file: Path, version: int) -> PrecedentIndex:
+    return PrecedentIndex(file.read_bytes())
 
 
 def index_file(prints: Fingerprints, sets: Sets, records: list[Record]) -> bytes:

@@ -1,8 +1,8 @@
 """How far a reaction lies from the training data."""
 
 from ralign.nn.card import NO_PRECEDENT, UNLIKE
-from ralign.nn.conditions import PADDING
 from ralign.nn.neighbours import Neighbours
+from ralign.nn.sequence import PADDING
 
 CLOSE = 0.4
 """The similarity from which a precedent counts as close."""

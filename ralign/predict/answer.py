@@ -7,12 +7,15 @@ from ralign.chem.description import change_in_words, reaction_type
 from ralign.chem.hazards import Flag
 from ralign.chem.reagents import Substance
 from ralign.chem.understanding import MappedReaction
+from ralign.predict.estimate import Estimate
 
 MEANING = (
     "A percentage is how often a patent chemist chose exactly this recipe, or used this component at all. "
     "It is not the chance that the reaction works."
 )
 DATA_NOTE = "The shipped model learned from US patents. They end in 2016 and report only reactions that worked."
+
+_OWN_SHOWN = 6
 
 
 @dataclass(frozen=True)
@@ -45,8 +48,16 @@ class Support:
     used: int
     close: int
     yields: tuple[int, ...]
+    own_yields: tuple[int, ...] = ()
+    """Of the lab's own close reactions with this set."""
 
     def __str__(self) -> str:
+        own = ", ".join(f"{each}%" for each in self.own_yields[:_OWN_SHOWN]) + " and more" * (
+            len(self.own_yields) > _OWN_SHOWN
+        )
+        return f"Your lab got {own} with this. {self._in_patents()}" if own else self._in_patents()
+
+    def _in_patents(self) -> str:
         if not self.close:
             return "No close precedent."
         noun = "close precedent" if self.close == 1 else "close precedents"
@@ -66,6 +77,15 @@ class Suggestion:
     """Shared by suggestions that differ only in ligand, additive, base or solvent."""
     support: Support
     flags: tuple[Flag, ...]
+    expected_yield: Estimate | None = None
+    """From the general yield model."""
+    written: tuple[str, ...] = ()
+    """The molecules as the SMILES decoder spelled them."""
+
+    @property
+    def evidence(self) -> str:
+        expected = f"Expected yield {self.expected_yield.interval}. " if self.expected_yield else ""
+        return f"{expected}{self.support}"
 
     @property
     def names(self) -> str:
@@ -84,6 +104,8 @@ class Precedent:
     """Empty where the record has no agent, or one outside the library."""
     yield_percent: int | None
     patent: str | None
+    collection: str | None = None
+    """Set if it is the lab's own."""
 
     @property
     def names(self) -> str:
@@ -137,6 +159,7 @@ class Answer:
                         _substance(component.substance) | {"probability": rounded(component.probability)}
                         for component in each.components
                     ],
+                    "expected_yield": each.expected_yield and each.expected_yield.to_dict(),
                     "support": asdict(each.support),
                     "flags": [asdict(flag) for flag in each.flags],
                 }
@@ -150,6 +173,7 @@ class Answer:
                     "conditions": [_substance(substance) for substance in each.conditions],
                     "yield": each.yield_percent,
                     "patent": each.patent,
+                    "collection": each.collection,
                 }
                 for each in self.precedents
             ],

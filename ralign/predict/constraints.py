@@ -2,17 +2,18 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import zip_longest
+from itertools import islice, zip_longest
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ralign.chem.cells import cell_rows
 from ralign.chem.classes import SOLVENT_RANKS, select, solvent_rank
 from ralign.chem.molecule import shortened
 from ralign.chem.reagents import Substance, library
-from ralign.chem.tables import read_cells
 from ralign.errors import ConstraintError, ReactionError
+from ralign.store import COLLECTIONS
 
 # In log probability: a hazardous solvent must be 100 times as likely as a recommended one to come first.
 _RANK_PENALTIES = dict(zip(SOLVENT_RANKS, (0.0, 1.5, 4.6, 7.0), strict=True))
@@ -42,6 +43,8 @@ class Constraints:
     banned: frozenset[Substance] = frozenset()
     stock: Stock | None = None
     green: bool = False
+    collections: tuple[str, ...] = ()
+    """The lab's stored precedents that move the ranking."""
 
     @classmethod
     def of(
@@ -50,6 +53,7 @@ class Constraints:
         ban: str | Iterable[str] = (),
         stock: str | Path | Stock | None = None,
         green: bool = False,
+        lab: bool = True,
     ) -> "Constraints":
         """`fix` and `ban` take library names or SMILES, and `ban` classes too. `stock` is a file."""
         try:
@@ -59,10 +63,16 @@ class Constraints:
             raise ConstraintError(str(error)) from None
         if isinstance(stock, str | Path):
             stock = read_stock(Path(stock))
-        return cls(fixed, banned, stock, green)
+        return cls(fixed, banned, stock, green, tuple(COLLECTIONS.names()) if lab else ())
 
     def penalties(self, substances: list[Substance]) -> NDArray[np.float64]:
         return np.array([self._penalty(substance) for substance in substances])
+
+    def allows(self, agents: str) -> bool:
+        """For SMILES with spaces between substances."""
+        if not self.banned and self.stock is None:
+            return True
+        return bool(np.isfinite(self.penalties(list(library().substances_in(agents.split())))).all())
 
     def _penalty(self, substance: Substance) -> float:
         if substance in self.banned:
@@ -77,7 +87,7 @@ class Constraints:
 
 def read_stock(source: Path | bytes) -> Stock:
     """Read a list or table with one substance a row, as a name or SMILES in any column."""
-    rows = read_cells(source)
+    rows = list(islice(cell_rows(source), _MAX_STOCK_CELLS + 1))
     if len(rows) * max(map(len, rows)) > _MAX_STOCK_CELLS:
         raise ConstraintError(f"The stock list has over {_MAX_STOCK_CELLS:,} cells. Keep only its name column.")
     # Rows are read from the column that names most substances. Others may hold a solution's solvent.

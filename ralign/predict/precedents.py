@@ -1,10 +1,11 @@
 """Precedents, the support that they give a suggestion, and the warning when there are none."""
 
+import math
+
 import numpy as np
 
-from ralign.chem.reagents import in_reading_order
-from ralign.nn.card import ALL_ROWS, NO_PRECEDENT, SHOWN, WHOLE_SET, Card
-from ralign.nn.folder import ConditionsModel
+from ralign.nn.card import ALL_ROWS, NO_PRECEDENT, SHOWN, WHOLE_SET, Card, GenerationCard
+from ralign.nn.folder import ConditionsModel, GenerationModel
 from ralign.nn.neighbours import Neighbours, padded, unpadded
 from ralign.nn.ranking import Tokens
 from ralign.nn.situation import CLOSE, situation_of
@@ -12,29 +13,39 @@ from ralign.predict.answer import Precedent, Support
 
 _ROWS_TO_QUOTE = 30
 
+Model = ConditionsModel | GenerationModel
 
-def precedents_of(model: ConditionsModel, neighbours: Neighbours, count: int) -> tuple[Precedent, ...]:
+
+def precedents_of(model: Model, neighbours: Neighbours, count: int, needs_yield: bool = False) -> tuple[Precedent, ...]:
     found: dict[tuple[str, Tokens], Precedent] = {}
     for row, tokens, similarity in zip(
         neighbours.rows, unpadded(neighbours.sets), neighbours.similarity(), strict=True
     ):
         if len(found) == count:
             break
-        reaction, yield_percent, patent = model.precedents.record(row)
-        conditions = in_reading_order(model.substances[token] for token in tokens)
-        precedent = Precedent(reaction, float(similarity), conditions, yield_percent, patent and _patent_number(patent))
-        found.setdefault((reaction, tokens), precedent)
+        if needs_yield and np.isnan(model.precedents.yields[row]):
+            continue
+        precedent = precedent_at(model, row, float(similarity))
+        found.setdefault((precedent.reaction, tokens), precedent)
     return tuple(found.values())
 
 
-def support_of(model: ConditionsModel, neighbours: Neighbours, tokens: Tokens) -> Support:
+def precedent_at(model: Model, row: int, similarity: float = math.nan) -> Precedent:
+    reaction, yield_percent, patent = model.precedents.record(row)
+    conditions = model.agents(*unpadded(model.precedents.sets[row : row + 1]))
+    return Precedent(reaction, similarity, conditions, yield_percent, patent and _patent_number(patent))
+
+
+def support_of(model: Model, neighbours: Neighbours, tokens: Tokens, own_yields: tuple[int, ...]) -> Support:
     is_close = (neighbours.similarity() >= CLOSE) & (neighbours.sets[:, 0] >= 0)
     users = neighbours.rows[is_close & (neighbours.sets == padded([tokens])).all(axis=1)]
     yields = model.precedents.yields[users]
-    return Support(len(users), int(is_close.sum()), tuple(sorted(int(each) for each in yields[~np.isnan(yields)])))
+    return Support(
+        len(users), int(is_close.sum()), tuple(sorted(int(each) for each in yields[~np.isnan(yields)])), own_yields
+    )
 
 
-def warning_of(card: Card, neighbours: Neighbours) -> str | None:
+def warning_of(card: Card | GenerationCard, neighbours: Neighbours) -> str | None:
     situation = situation_of(neighbours)
     if situation is None:
         return None

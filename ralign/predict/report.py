@@ -2,7 +2,8 @@
 
 import base64
 import datetime
-from collections.abc import Sequence
+import math
+from collections.abc import Iterable, Sequence
 from html import escape
 from itertools import groupby
 from pathlib import Path
@@ -18,13 +19,13 @@ from ralign.chem.drawing import (
     reaction_svg,
     substance_svg,
 )
-from ralign.chem.graph import graph_of
 from ralign.chem.hazards import DISCLAIMER
-from ralign.chem.mapping import matched_alignment
+from ralign.chem.mapping import quick_alignment
 from ralign.errors import RAlignError
 from ralign.files import replace_file
 from ralign.paths import ASSETS
 from ralign.predict.answer import DATA_NOTE, MEANING, Answer, Component, Precedent, Suggestion, percent
+from ralign.predict.estimate import GENERAL_CAVEAT
 
 
 def stylesheet() -> str:
@@ -60,23 +61,25 @@ def reaction_html(answer: Answer) -> str:
     kind = f"<b>{escape(name)}:</b> " if (name := answer.reaction_type) else ""
     return (
         f'<div class="ra-reaction"><p>{kind}{escape(answer.change)}.</p>'
-        f"{_image(reaction_svg(answer.reaction.alignment), 'The reaction as understood')}"
+        f"{image_html(reaction_svg(answer.reaction.alignment), 'The reaction as understood')}"
         f'<p class="ra-small">{_swatch(CHANGED_COLOUR)} atoms that change '
         f"{_swatch(CENTRE_COLOUR)} the rest of the reaction centre</p>"
         f"<code>{escape(str(answer.reaction))}</code>{''.join(notice_html(n, 'note') for n in answer.notes)}</div>"
     )
 
 
-def attention_html(alignment: Alignment, centre: list[float], other: list[float], peak: float) -> str:
+def attention_html(alignment: Alignment, centre: list[float], other: list[float]) -> str:
+    peak = max(centre + other)
     gradient = f"linear-gradient(to right, white, {css_colour(ATTENTION_COLOUR)})"
     pictures = "".join(
-        f"<figure><figcaption>{title}</figcaption>{_image(reaction_svg(alignment, weights), title)}</figure>"
+        f"<figure><figcaption>{title}</figcaption>"
+        f"{image_html(reaction_svg(alignment, [each / peak for each in weights]), title)}</figure>"
         for title, weights in (("Reaction-centre heads", centre), ("Other heads", other))
     )
     return (
         f'<div class="ra-attention">{pictures}</div><p class="ra-small">0 <span class="ra-swatch ra-scale" '
         f'style="background:{gradient}"></span> {percent(peak)} of the attention on one atom. '
-        "It shows where the model looked, and is no proof of a mechanism.</p>"
+        "Rings mark the reaction centre. It shows where the model looked, and is no proof of a mechanism.</p>"
     )
 
 
@@ -89,7 +92,7 @@ def suggestions_html(answer: Answer, unfold: bool = False) -> str:
         details = f"<details{' open' * unfold}><summary>{summary}</summary>{folded}</details>" if variants else ""
         body = _suggestion_html(answer, first, drawn=True)
         blocks.append(f'<section class="ra-card ra-approach"><h4>{escape(approach)}</h4>{body}{details}</section>')
-    return f'<p class="ra-small">{MEANING}</p>{"".join(blocks)}<p class="ra-small">{DISCLAIMER}</p>'
+    return f'<p class="ra-small">{MEANING}</p>{"".join(blocks)}<p class="ra-small">{GENERAL_CAVEAT} {DISCLAIMER}</p>'
 
 
 def precedents_html(precedents: Sequence[Precedent]) -> str:
@@ -106,7 +109,7 @@ def _suggestion_html(answer: Answer, suggestion: Suggestion, drawn: bool) -> str
     flags = "".join(notice_html(flag.message, flag.kind) for flag in suggestion.flags)
     return (
         f'<div class="ra-suggestion"><p><span class="ra-rank">{answer.suggestions.index(suggestion) + 1}</span> '
-        f'<b>{escape(percent(suggestion.probability))}</b> <span class="ra-small">{suggestion.support}</span></p>'
+        f'<b>{escape(percent(suggestion.probability))}</b> <span class="ra-small">{suggestion.evidence}</span></p>'
         f'<div class="ra-roles">{groups}</div>{flags}</div>'
     )
 
@@ -115,7 +118,7 @@ def _component_html(component: Component, drawn: bool) -> str:
     substance = component.substance
     rank = solvent_rank(substance)
     title = substance.full_name + (f" (CHEM21: {rank})" if rank else "")
-    picture = _image(substance_svg(substance.smiles), substance.full_name) if drawn else ""
+    picture = image_html(substance_svg(substance.smiles), substance.full_name) if drawn else ""
     return (
         f'<div class="ra-component" title="{escape(title)}">{picture}'
         f'<b>{escape(substance.name)}</b> <span class="ra-small">{escape(component.chance)}</span></div>'
@@ -123,8 +126,7 @@ def _component_html(component: Component, drawn: bool) -> str:
 
 
 def _precedent_html(precedent: Precedent) -> str:
-    sides = (graph_of(side.split(".")) for side in precedent.reaction.split(">>"))
-    facts = [f"similarity {precedent.similarity:.2f}"]
+    facts = [] if math.isnan(precedent.similarity) else [f"similarity {precedent.similarity:.2f}"]
     if precedent.yield_percent is not None:
         facts.append(f"yield {precedent.yield_percent}%")
     if precedent.patent:
@@ -132,16 +134,36 @@ def _precedent_html(precedent: Precedent) -> str:
         facts.append(
             f'<a href="{precedent.link}" target="_blank" rel="noreferrer">{number}</a>' if precedent.link else number
         )
+    if precedent.collection:
+        facts.insert(0, f"<b>Your lab</b> ({escape(precedent.collection)})")
+    return record_html(precedent.reaction, precedent.names, " · ".join(facts), bool(precedent.collection))
+
+
+def record_html(reaction: str, title: str, small_html: str, is_own: bool = False) -> str:
+    """A card with a recorded reaction."""
     return (
-        f'<section class="ra-card ra-precedent">{_image(reaction_svg(matched_alignment(*sides)), precedent.reaction)}'
-        f'<p><b>{escape(precedent.names)}</b><br><span class="ra-small">{" · ".join(facts)}</span></p></section>'
+        f'<section class="ra-card ra-precedent{" ra-own" * is_own}">'
+        f"{image_html(reaction_svg(quick_alignment(reaction)), reaction)}"
+        f'<p><b>{escape(title)}</b><br><span class="ra-small">{small_html}</span></p></section>'
     )
 
 
-def _image(svg: str, description: str) -> str:
-    return (
-        f'<img alt="{escape(description)}" src="data:image/svg+xml;base64,{base64.b64encode(svg.encode()).decode()}">'
-    )
+def notices_html(warnings: Sequence[str], notes: Sequence[str] = ()) -> str:
+    warning = notice_html(" ".join(warnings), "warning") if warnings else ""
+    return warning + "".join(notice_html(note, "note") for note in notes)
+
+
+def table_html(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    cells = "".join(f"<tr>{''.join(f'<td>{escape(cell)}</td>' for cell in row)}</tr>" for row in rows)
+    return f'<table class="ra-table"><tr>{"".join(f"<th>{escape(title)}</th>" for title in header)}</tr>{cells}</table>'
+
+
+def image_html(svg: str, description: str) -> str:
+    return f'<img alt="{escape(description)}" src="{svg_address(svg)}">'
+
+
+def svg_address(svg: str) -> str:
+    return f"data:image/svg+xml;base64,{base64.b64encode(svg.encode()).decode()}"
 
 
 def _swatch(colour: Colour) -> str:

@@ -2,6 +2,7 @@
 
 from ralign.chem.hazards import DISCLAIMER
 from ralign.predict.answer import DATA_NOTE, MEANING, Answer, Component, percent
+from ralign.predict.estimate import GENERAL_CAVEAT
 
 
 def text_report(answer: Answer) -> str:
@@ -15,13 +16,22 @@ def text_report(answer: Answer) -> str:
         for each in suggestions:
             rank = answer.suggestions.index(each) + 1
             lines.append(f"{rank:>3}. {percent(each.probability):>4}  {', '.join(map(_component, each.components))}")
-            lines += [f"{'':11}{text}" for text in (each.support, *(f"! {flag.message}" for flag in each.flags))]
+            lines.append(f"{'':11}{each.evidence}")
+            lines += [f"{'':11}! {flag.message}" for flag in each.flags]
     lines += ["", "Closest precedents"] if answer.precedents else []
     for precedent in answer.precedents:
         recorded_yield = None if precedent.yield_percent is None else f"yield {precedent.yield_percent}%"
-        facts = filter(None, [precedent.names, recorded_yield, precedent.link or precedent.patent])
+        facts = filter(
+            None,
+            [
+                precedent.collection and f"YOUR LAB ({precedent.collection})",
+                precedent.names,
+                recorded_yield,
+                precedent.link or precedent.patent,
+            ],
+        )
         lines += [f"  {precedent.similarity:.2f}  {precedent.reaction}", f"{'':8}{' | '.join(facts)}"]
-    return "\n".join([*lines, "", MEANING, DISCLAIMER, DATA_NOTE])
+    return "\n".join([*lines, "", MEANING, GENERAL_CAVEAT, DISCLAIMER, DATA_NOTE])
 
 
 def _component(component: Component) -> str:

@@ -28,22 +28,22 @@ def popular_for_centre(model: ConditionsModel, pools: list[Pool]) -> list[list[T
     for first, end in set(spans):
         sets, counts = np.unique(model.precedents.sets[first:end], axis=0, return_counts=True)
         commonest = unpadded(sets[np.argsort(-counts, kind="stable")[: _DEPTH + 1]])
-        rankings[first, end] = _filled(commonest, most_popular(model))
+        rankings[first, end] = filled(commonest, most_popular(model))
     return [rankings[span] for span in spans]
 
 
 def nearest_neighbours(model: ConditionsModel, pools: list[Pool]) -> list[list[Tokens]]:
     popular = most_popular(model)
-    return [_filled(_voted(p.neighbours, unpadded(p.neighbours.sets), model.card.vote), popular) for p in pools]
+    return [filled(voted(p.neighbours, unpadded(p.neighbours.sets), model.card.vote), popular) for p in pools]
 
 
 def tuned_vote(pools: list[Pool], truths: list[Tokens | None]) -> Vote:
     """The settings with the best top-1 on these rows."""
     rows = [(pool.neighbours, unpadded(pool.neighbours.sets), truth) for pool, truth in zip(pools, truths, strict=True)]
-    return max(_GRID, key=lambda vote: sum(_voted(near, sets, vote)[:1] == [truth] for near, sets, truth in rows))
+    return max(_GRID, key=lambda vote: sum(voted(near, sets, vote)[:1] == [truth] for near, sets, truth in rows))
 
 
-def _voted(neighbours: Neighbours, sets: list[Tokens], vote: Vote) -> list[Tokens]:
+def voted(neighbours: Neighbours, sets: list[Tokens], vote: Vote) -> list[Tokens]:
     similarity = neighbours.similarity(vote.product_share)
     weights = (similarity**vote.power).tolist()
     tally: dict[Tokens, float] = defaultdict(float)
@@ -52,5 +52,5 @@ def _voted(neighbours: Neighbours, sets: list[Tokens], vote: Vote) -> list[Token
     return sorted(filter(None, tally), key=lambda tokens: -tally[tokens])
 
 
-def _filled(ranking: list[Tokens], popular: list[Tokens]) -> list[Tokens]:
+def filled(ranking: list[Tokens], popular: list[Tokens]) -> list[Tokens]:
     return list(dict.fromkeys(filter(None, ranking + popular)))[:_DEPTH]

@@ -9,27 +9,25 @@ from pathlib import Path
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from torch import Tensor
 
 from ralign.chem.alignment import stable_hash
 from ralign.chem.reagents import in_reading_order
-from ralign.errors import ModelError, TableError
-from ralign.nn.batch import collate
+from ralign.chem.tables import read_table
+from ralign.errors import TableError
 from ralign.nn.blend import Blend
 from ralign.nn.card import Card
-from ralign.nn.conditions import PADDING, ConditionsNetwork, as_sequences
+from ralign.nn.conditions import ConditionsNetwork
 from ralign.nn.config import NetworkConfig
 from ralign.nn.device import choose_device
-from ralign.nn.folder import CARD, ConditionsModel, load_model, save_model, substances_of
+from ralign.nn.folder import ConditionsModel, current_substances, load_model, save_model
 from ralign.progress import Progress, silent
-from ralign.train.dataset import Dataset, dataset_of, index_of, is_learnable, training_and_validation
-from ralign.train.evaluation import calibrate
-from ralign.train.loop import Loop
+from ralign.train.condition_scores import calibrate
+from ralign.train.dataset import Dataset, dataset_of, index_of, is_learnable, numbered, training_and_validation
+from ralign.train.loop import Loop, work_folder
 from ralign.train.metrics import RANKS
 from ralign.train.records import read_records
 from ralign.train.schedule import Schedule
-
-WORK_FOLDER = "unfinished"
+from ralign.train.sequences import sequence_passes
 
 _LIMITS = [
     "A probability is how often the training records chose exactly this set, not the chance that the reaction works.",
@@ -51,11 +49,11 @@ def train_conditions(
 ) -> Card:
     """Train on the `train` rows, and calibrate and save after each pass. The same call resumes a stopped run."""
     table, output, config, schedule = Path(table), Path(output), config or NetworkConfig(), schedule or Schedule()
-    work = output / WORK_FOLDER
-    if output.is_file() or ((output / CARD).exists() and not work.exists()):
-        raise ModelError(f"{output} already holds a model or a file. Choose another output folder.")
+    work = work_folder(output)
     target = choose_device(device)
-    training, validation = training_and_validation(dataset_of(read_records(table, split, column), progress, work))
+    training, validation = training_and_validation(
+        dataset_of(read_records(read_table(table), split, column), progress, work)
+    )
     learnable = np.flatnonzero(training.rows["label"].map(is_learnable))
     if not len(learnable):
         raise TableError("No training row has both a readable reaction and library agents, in a column named agents.")
@@ -65,19 +63,11 @@ def train_conditions(
     identity = stable_hash((config, schedule, len(learnable), card.substances))
     loop = Loop(network, schedule, work / "checkpoint.pt", str(identity))
 
-    tokens = {substance: token for token, substance in enumerate(substances_of(card))}
-    model = ConditionsModel(card, network, index_of(training, tokens), Blend())
-    labels = training.rows["label"].iloc[learnable]
-    sequences = as_sequences([[tokens[substance] for substance in label] for label in labels], network.end)
-
-    def loss_of(members: NDArray[np.int64]) -> Tensor:
-        padded = sequences[members]
-        targets = torch.from_numpy(padded[:, (padded != PADDING).any(axis=0)])
-        loss: Tensor = network(collate(training.graphs.take(learnable[members]), target), targets.to(target))
-        return loss
-
-    for number in loop.passes(training.graphs.atom_counts[learnable], loss_of, progress):
-        card.training |= {"passes done": number, "minutes": round(loop.seconds / 60, 1), "device": target.type}
+    tokens = {substance: token for token, substance in enumerate(current_substances(card.substances))}
+    model = ConditionsModel(card, network, index_of(training, numbered(training, tokens)), Blend())
+    labels = [sorted(tokens[substance] for substance in label) for label in training.rows["label"].iloc[learnable]]
+    for number in sequence_passes(loop, network, training.graphs.take(learnable), labels, progress):
+        card.training |= loop.summary(number)
         calibrate(model, validation, progress)
         save_model(model, output)
     shutil.rmtree(work)
@@ -95,10 +85,12 @@ def rebuild_precedents(
 ) -> Card:
     """Replace a model's precedents by the table's `train` rows, and calibrate it again. The weights stay."""
     model = load_model(Path(folder), choose_device(device))
-    training, validation = training_and_validation(dataset_of(read_records(Path(table), split, column), progress))
+    training, validation = training_and_validation(
+        dataset_of(read_records(read_table(Path(table)), split, column), progress)
+    )
     if not training.rows["label"].map(is_learnable).any() or not validation.rows["label"].map(is_learnable).any():
         raise TableError("The table needs train rows and val rows with library agents. The model is unchanged.")
-    model = replace(model, precedents=index_of(training, model.tokens))
+    model = replace(model, precedents=index_of(training, numbered(training, model.tokens)))
     model.card.data["precedents from"] = Path(table).name
     calibrate(model, validation, progress)
     save_model(model, Path(folder))

@@ -1,35 +1,25 @@
-"""A conditions model scored on recorded reactions, beside its baselines (paper, tables 1 and 2)."""
+"""Any model scored on a table's rows, beside its baselines."""
 
-from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
-from ralign.chem.reagents import Substance
+from ralign.chem.tables import read_table
 from ralign.errors import TableError
-from ralign.nn.card import ALL_ROWS, NO_PRECEDENT, SHOWN, UNLIKE, WHOLE_SET, Evaluation, Slice
-from ralign.nn.completeness import Completeness
+from ralign.nn.any_model import load_any
+from ralign.nn.card import Evaluation
 from ralign.nn.device import choose_device
-from ralign.nn.folder import ConditionsModel, load_model, save_card
-from ralign.nn.ranking import Pool, Tokens, gather
-from ralign.nn.situation import situation_of
+from ralign.nn.estimator import Estimator
+from ralign.nn.folder import GenerationModel
+from ralign.nn.ranking import gather
+from ralign.nn.regression_card import Scores
+from ralign.nn.storage import save_card
+from ralign.paths import model_folder
 from ralign.progress import Progress, silent
-from ralign.train import baselines
-from ralign.train.calibration import fit_blend, shown_tokens
-from ralign.train.dataset import Dataset, dataset_of
-from ralign.train.labels import Label
-from ralign.train.metrics import RANKS, calibration_error, first_hits, top_k
-from ralign.train.records import read_records
-
-_NOVEL_BELOW = 0.6
-_ANALOGUE_FROM = 0.8
-_PARTS = {
-    "catalyst": {"catalyst", "ligand"},
-    "solvents": {"solvent"},
-    "reagents": {"coupling agent", "oxidant", "reductant", "other reagent", "acid", "base"},
-}
+from ralign.train import condition_scores, generation_scores, regression_scores
+from ralign.train.dataset import dataset_of
+from ralign.train.records import read_records, splits_of
 
 
 def evaluate(
@@ -39,131 +29,42 @@ def evaluate(
     split: str | None = None,
     rows: str = "test",
     column: str | None = None,
+    target: str | None = None,
     record: bool = False,
     device: str | None = None,
     progress: Progress = silent,
-) -> Evaluation:
+) -> Evaluation | Scores:
     """Score the rows that the split column marks as `rows`, or all if there is none. `record` writes the card."""
-    model = load_model(Path(folder), choose_device(device))
-    records = read_records(Path(table), split, column)
-    if any(records["split"]):
-        marks = sorted(set(records["split"]))
-        rows = marks[0] if marks == ["val"] else rows
-        if rows not in marks:
-            raise TableError(f'No row is marked "{rows}". Choose one of {", ".join(marks)} with --rows.')
-        records = records[records["split"] == rows]
-    dataset = with_agents(dataset_of(records, progress))
-    if not len(dataset.rows):
-        raise TableError("No row has both a readable reaction and agents. Give them in a column named agents.")
-    result = score(model, dataset, gather(model, dataset.graphs, progress=progress))
-    if record:
+    folder, cells = model_folder(folder), read_table(Path(table))
+    model = load_any(folder, choose_device(device))
+    rows, chosen = _chosen(splits_of(cells, split), rows)
+    result: Evaluation | Scores
+    if isinstance(model, Estimator):
+        result = regression_scores.score(model, cells, chosen, column, target, progress)
         model.card.evaluations[rows] = result
-        save_card(model.card, Path(folder))
+    else:
+        records = read_records(cells, split, column).iloc[chosen]
+        if isinstance(model, GenerationModel):
+            dataset = generation_scores.recorded(dataset_of(records, progress, None, generation_scores.raw_label))
+        else:
+            dataset = condition_scores.with_agents(dataset_of(records, progress))
+        if not len(dataset.rows):
+            raise TableError("No row has both a readable reaction and agents. Give them in a column named agents.")
+        if isinstance(model, GenerationModel):
+            result = generation_scores.score(model, dataset, progress)
+        else:
+            result = condition_scores.score(model, dataset, gather(model, dataset.graphs, progress=progress))
+        model.card.evaluations[rows] = result
+    if record:
+        save_card(model.card, folder)
     return result
 
 
-def calibrate(model: ConditionsModel, validation: Dataset, progress: Progress) -> None:
-    """Fit the blend and tune the baseline on these rows, and put their scores on the card."""
-    validation = with_agents(validation)
-    if len(validation.rows):
-        pools = gather(model, validation.graphs, progress=progress)
-        truths = [_tokens_of(label, model) for label in validation.rows["label"]]
-        fit_blend(model.blend, pools, truths)
-        model.card.vote = baselines.tuned_vote(pools, truths)
-        model.card.evaluations = {"val": score(model, validation, pools)}
-
-
-def with_agents(dataset: Dataset) -> Dataset:
-    """Without the rows that have no agent left after cleaning."""
-    return dataset.where(dataset.rows["label"].map(lambda label: label != frozenset()))
-
-
-def score(model: ConditionsModel, dataset: Dataset, pools: list[Pool]) -> Evaluation:
-    refused = dataset.refused[dataset.refused["agents"] != ""]
-    labels: list[Label | None] = list(dataset.rows["label"])
-    probabilities = [pool.probabilities(model.blend) for pool in pools]
-    rankings = _rankings(model, pools, probabilities)
-
-    # Refused rows follow the others, as misses of every method.
-    is_recorded = np.append(~dataset.rows["is_copy"], np.ones(len(refused), bool))
-    situations = np.array([situation_of(pool.neighbours) for pool in pools] + [None] * len(refused))
-    nearest = np.array([pool.neighbours.similarity().max(initial=0) for pool in pools] + [0] * len(refused))
-    slices = {
-        ALL_ROWS: is_recorded,
-        "novel products": is_recorded & (pd.concat([dataset.rows, refused])["similarity"] < _NOVEL_BELOW).to_numpy(),
-        "close analogues": is_recorded & (nearest >= _ANALOGUE_FROM),
-        "reagent not drawn": ~is_recorded,
-        NO_PRECEDENT: is_recorded & (situations == NO_PRECEDENT),
-        UNLIKE: is_recorded & (situations == UNLIKE),
-    }
-    hits = {
-        part: {
-            method: np.append(_hits(model, ranked, labels, _PARTS.get(part)), [np.inf] * len(refused))
-            for method, ranked in rankings.items()
-        }
-        for part in (WHOLE_SET, *_PARTS)
-    }
-
-    def scores(name: str, chosen: NDArray[np.bool_]) -> Slice:
-        parts = hits if name in (ALL_ROWS, "novel products") else [WHOLE_SET]
-        accuracy = {part: {method: top_k(found[chosen]) for method, found in hits[part].items()} for part in parts}
-        return Slice(rows=int(chosen.sum()), accuracy=accuracy)
-
-    recorded = np.flatnonzero(~dataset.rows["is_copy"])
-    first = [probabilities[i][pools[i].candidates.index(rankings[SHOWN][i][0])] for i in recorded]
-    stated, used = [], []
-    for i in recorded:
-        if (label := labels[i]) is not None:
-            tokens = shown_tokens(pools[i], probabilities[i])
-            stated += pools[i].usage(model.blend, probabilities[i], [[token] for token in tokens])
-            used += [model.substances[token] in label for token in tokens]
-    return Evaluation(
-        inexpressible=sum(labels[i] is None for i in recorded),
-        unreadable=len(refused),
-        slices={name: scores(name, chosen) for name, chosen in slices.items() if chosen.any()},
-        calibration_error={
-            "first suggestion": calibration_error(first, list(hits[WHOLE_SET][SHOWN][recorded] == 1)),
-            "components": calibration_error(stated, used),
-        },
-    )
-
-
-def _rankings(
-    model: ConditionsModel, pools: list[Pool], probabilities: list[NDArray[np.float64]]
-) -> dict[str, list[list[Tokens]]]:
-    def ranked(scores: list[NDArray[np.floating]]) -> list[list[Tokens]]:
-        return [
-            [pool.candidates[i] for i in np.argsort(-each, kind="stable")[: max(RANKS)] if each[i] > -np.inf]
-            for pool, each in zip(pools, scores, strict=True)
-        ]
-
-    completeness = Completeness(model.substances, model.precedents)
-    offered = [completeness.offered(pool)[0] for pool in pools]
-    complete = [np.where(mask, each, -np.inf) for mask, each in zip(offered, probabilities, strict=True)]
-    return {
-        SHOWN: ranked(complete),
-        "RAlign": ranked(list(probabilities)),
-        "network alone": ranked([pool.evidence.sets[:, 0] for pool in pools]),
-        "nearest neighbours": baselines.nearest_neighbours(model, pools),
-        "most popular for the centre": baselines.popular_for_centre(model, pools),
-        "most popular": [baselines.most_popular(model)] * len(pools),
-    }
-
-
-def _hits(
-    model: ConditionsModel, rankings: list[list[Tokens]], labels: list[Label | None], roles: set[str] | None
-) -> NDArray[np.float64]:
-    """Compare whole sets, or only their substances of these roles. Having none of them is an answer too."""
-
-    def part(substances: Iterable[Substance]) -> frozenset[str]:
-        return frozenset(substance.smiles for substance in substances if roles is None or substance.role in roles)
-
-    distinct = {tokens for ranking in rankings for tokens in ranking}
-    parts = {tokens: part(model.substances[token] for token in tokens) for tokens in distinct}
-    truths = [None if label is None else part(label) for label in labels]
-    return first_hits([[parts[tokens] for tokens in ranking] for ranking in rankings], truths)
-
-
-def _tokens_of(label: Label | None, model: ConditionsModel) -> Tokens | None:
-    is_known = label is not None and label <= model.tokens.keys()
-    return tuple(sorted(model.tokens[substance] for substance in label or ())) if is_known else None
+def _chosen(splits: list[str], wanted: str) -> tuple[str, NDArray[np.int64]]:
+    marks = sorted(set(splits))
+    if not any(marks):
+        return wanted, np.arange(len(splits))
+    wanted = "val" if marks == ["val"] else wanted
+    if wanted not in marks:
+        raise TableError(f'No row is marked "{wanted}". Choose one of {", ".join(marks)} with --rows.')
+    return wanted, np.flatnonzero(np.array(splits) == wanted)

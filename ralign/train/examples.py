@@ -11,13 +11,13 @@ import pandas as pd
 from ralign.chem.alignment import Alignment
 from ralign.chem.mapping import are_related, edits, matched_alignment
 from ralign.chem.parser import parse_reaction
+from ralign.chem.traits import traits_of
 from ralign.chem.understanding import is_atom_donor, understand
 from ralign.errors import ReactionError
 from ralign.files import replace_file
 from ralign.nn.features import Graphs, featurise
 from ralign.parallel import in_parallel
 from ralign.progress import Progress
-from ralign.train.traits import traits_of
 
 _CHUNK = 1000
 _COLUMNS = {"row": int, "is_copy": bool, "agents": str, "traits": int, "reaction": str}

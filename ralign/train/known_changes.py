@@ -10,6 +10,7 @@ from pathlib import Path
 
 from ralign.chem.mapping import KNOWN_CHANGES, matched_alignment
 from ralign.chem.parser import parse_reaction
+from ralign.chem.tables import read_table
 from ralign.chem.understanding import understand
 from ralign.errors import ReactionError
 from ralign.paths import ASSETS
@@ -45,7 +46,7 @@ def known_changes(mapped_reactions: Iterable[str]) -> list[tuple[int, int, bool]
 
 
 if __name__ == "__main__":
-    training = read_records(Path(sys.argv[1])).query("split == 'train'")
+    training = read_records(read_table(Path(sys.argv[1]))).query("split == 'train'")
     sample = training["reaction"].sample(min(_ROWS, len(training)), random_state=0)
     lines = [f"{signature}\t{count}\t{trusted:d}\n" for signature, count, trusted in known_changes(sample)]
     (ASSETS / KNOWN_CHANGES).write_text("signature\trecords\ttrusted\n" + "".join(lines), "ascii")

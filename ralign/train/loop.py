@@ -13,13 +13,30 @@ from torch import Tensor, nn
 from ralign.errors import ModelError
 from ralign.files import replace_file
 from ralign.nn.device import has_fast_bfloat16
+from ralign.nn.storage import CARD
 from ralign.progress import Progress
 from ralign.train.muon import Muon
 from ralign.train.schedule import Schedule
 
+WORK_FOLDER = "unfinished"
+
 _BATCHES_PER_BUCKET = 40
 _SECONDS_PER_CHECKPOINT = 120
 _DECAY_SHARE = 0.7
+
+
+def loss_in(report: str) -> float | None:
+    """The running loss that a report of progress gives, if any."""
+    _, found, loss = report.partition(", loss ")
+    return float(loss) if found else None
+
+
+def work_folder(output: Path) -> Path:
+    """Where a run keeps its checkpoints until it ends. A finished model is never overwritten."""
+    work = output / WORK_FOLDER
+    if output.is_file() or ((output / CARD).exists() and not work.exists()):
+        raise ModelError(f"{output} already holds a model or a file. Choose another output folder.")
+    return work
 
 
 class Loop:
@@ -50,13 +67,13 @@ class Loop:
         steps_per_pass = math.ceil(len(sizes) / self.schedule.batch_size)
         total = steps_per_pass * self.schedule.passes
         saved = clock = time.monotonic()
-        running_loss = math.nan
+        running_loss, smoothing = math.nan, max(0.01, min(30 / total, 1))
         # A run stopped at the end of a pass yields that pass again, since its model may not have been saved.
         for number in range(max(self.step - 1, 0) // steps_per_pass, self.schedule.passes):
             self.network.train()
             for rows in self._batches(sizes, number)[self.step - number * steps_per_pass :]:
                 loss = self._update(loss_of, rows, total)
-                running_loss = loss if math.isnan(running_loss) else 0.99 * running_loss + 0.01 * loss
+                running_loss = loss if math.isnan(running_loss) else running_loss + smoothing * (loss - running_loss)
                 self.seconds += time.monotonic() - clock
                 clock = time.monotonic()
                 if clock - saved > _SECONDS_PER_CHECKPOINT:
@@ -67,6 +84,10 @@ class Loop:
             self.network.eval()
             yield number + 1
             clock = time.monotonic()
+
+    def summary(self, passes_done: int) -> dict[str, str | int | float]:
+        """For the model's card."""
+        return {"passes done": passes_done, "minutes": round(self.seconds / 60, 1), "device": self.device.type}
 
     def _update(self, loss_of: Callable[[NDArray[np.int64]], Tensor], rows: NDArray[np.int64], total: int) -> float:
         warm_up = (self.step + 1) / max(1, min(200, total // 10))

@@ -1,9 +1,27 @@
 """An evaluation as plain text."""
 
 from ralign.nn.card import Evaluation
+from ralign.nn.regression_card import Scores
 
 
-def evaluation_text(evaluation: Evaluation) -> str:
+def evaluation_text(evaluation: Evaluation | Scores) -> str:
+    return _scores_text(evaluation) if isinstance(evaluation, Scores) else _accuracy_text(evaluation)
+
+
+def _scores_text(scores: Scores) -> str:
+    methods = scores.methods
+    lines = ["The model is no better than the mean here."] if scores.is_useless else []
+    lines.append(f"{f'{scores.rows:,} rows':<22}{'R²':>8}{'MAE':>8}{'RMSE':>8}")
+    lines += [f"  {name:<20}{each.r2:8.3f}{each.mae:8.3g}{each.rmse:8.3g}" for name, each in methods.items()]
+    if scores.coverage is not None:
+        lines.append(
+            f"{scores.coverage:.0f}% lie in their 90% interval. {scores.outside_domain:,} are outside the model's "
+            f"domain, and {scores.unreadable:,} more could not be read."
+        )
+    return "\n".join(lines)
+
+
+def _accuracy_text(evaluation: Evaluation) -> str:
     lines = []
     for name, part in evaluation.slices.items():
         for subject, methods in part.accuracy.items():
@@ -15,7 +33,7 @@ def evaluation_text(evaluation: Evaluation) -> str:
     errors = ", ".join(f"{name} {points}" for name, points in evaluation.calibration_error.items())
     lines.append(f"Expected calibration error in points: {errors}.")
     lines.append(
-        f"Counted as misses: {evaluation.inexpressible} rows with an agent outside the library, "
+        f"Counted as misses: {evaluation.inexpressible} rows with an agent that the model cannot express, "
         f"{evaluation.unreadable} whose reaction was refused."
     )
     return "\n".join(lines)

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from functools import lru_cache
 
 from ralign.chem.reagents import Substance, library
-from ralign.train.traits import Trait
+from ralign.chem.traits import Trait
 
 Label = frozenset[Substance]
 
