@@ -1,6 +1,6 @@
 """The editor, paste box and examples. Whichever was used last gives the structures, which the URL then holds."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Generic, TypeVar
@@ -11,9 +11,12 @@ from streamlit_ketcher import st_ketcher
 from app.frame import refusals
 from ralign.chem.assets import asset_rows
 from ralign.chem.drawing import editor_smiles
+from ralign.chem.editor import read_drawing
 from ralign.chem.parser import parse_molecules, parse_reaction
+from ralign.chem.reagents import library
 from ralign.chem.understanding import MappedReaction, understand
 from ralign.errors import RAlignError
+from ralign.predict.report import notices_html
 
 _MAX_URL_CHARACTERS = 4_000
 _EDITOR_HEIGHT, _EDITOR_BUTTONS_HEIGHT = 510, 65
@@ -57,6 +60,7 @@ class Entry(Generic[Value]):
     result: Value | RAlignError
     origin: str
     """Completes "Answer for ..."."""
+    remarks: Sequence[str]
 
     @property
     def value(self) -> Value:
@@ -72,6 +76,7 @@ class _Editor:
     place: str = ""
     smiles: str = ""
     number: int = 0
+    left_out: str = ""
     applied: str | None = None
     is_started: bool = False
 
@@ -80,13 +85,13 @@ class _Editor:
         return f"editor-{self.number}"
 
 
-def set_entry(subject: Subject[Value], text: str, origin: str) -> Entry[Value]:
+def set_entry(subject: Subject[Value], text: str, origin: str, remarks: Sequence[str] = ()) -> Entry[Value]:
     result: Value | RAlignError
     try:
         result = subject.read(text)
     except RAlignError as error:
         result = error
-    st.session_state[f"entry-{subject.key}"] = entry = Entry(text, result, origin)
+    st.session_state[f"entry-{subject.key}"] = entry = Entry(text, result, origin, remarks)
     return entry
 
 
@@ -108,7 +113,11 @@ def structure_input(
     # Until Apply is pressed, the editor's value is the one that it was given.
     drawn = state.get(editor.key)
     if drawn is not None and drawn != (editor.smiles if editor.applied is None else editor.applied):
-        editor.applied = state.pasted = set_entry(subject, drawn, "your drawing, as it was when you pressed Apply").text
+        text, remarks = read_drawing(drawn)
+        if editor.left_out:
+            remarks.append(f"The drawing lacks the agents that were pasted: {editor.left_out}.")
+        editor.applied, state.pasted = drawn, text
+        set_entry(subject, text, "your drawing, as it was when you pressed Apply", remarks)
     entry: Entry[Value] = state[slot]
     if len(entry.text) <= _MAX_URL_CHARACTERS:
         st.query_params[subject.key] = entry.text
@@ -136,6 +145,7 @@ def structure_input(
     elif frame:
         frame.caption("The editor is starting.")
     st.subheader(f"Answer for {entry.origin}", anchor=False, divider="gray")
+    st.html(notices_html((), entry.remarks))
     with refusals():
         yield entry
     if not editor.is_started:
@@ -171,4 +181,6 @@ def _show(subject: Subject[Value], entry: Entry[Value], keeps_drawing: bool = Tr
     state.pasted = entry.text
     if not (is_refused and keeps_drawing):
         smiles = "" if is_refused else editor_smiles(*subject.sides(entry.value))
-        state.editor = _Editor(state.editor.place, smiles, state.editor.number + 1)
+        agents = entry.result.agents if isinstance(entry.result, MappedReaction) else ()
+        left_out = ", ".join(sorted(each.name for each in library().substances_in(agents)))
+        state.editor = _Editor(state.editor.place, smiles, state.editor.number + 1, left_out)

@@ -1,4 +1,7 @@
-"""Times the CLI and Python against stock RXNMapper: python -m benchmarks.library_speed UNMAPPED_TABLE [ROWS]"""
+"""Times the CLI and Python against stock RXNMapper, or with ROWS only batches of those sizes.
+
+python -m benchmarks.library_speed UNMAPPED_TABLE [ROWS ...]
+"""
 
 import subprocess
 import sys
@@ -12,19 +15,25 @@ import psutil
 
 import ralign
 from ralign.chem.parser import parse_reaction
-from ralign.chem.tables import read_table, write_table
+from ralign.chem.table_output import write_table
+from ralign.chem.tables import read_table
 from ralign.chem.understanding import understand
 from ralign.nn.features import featurise
 from ralign.nn.fingerprints import fingerprints_of
 from ralign.predict.conditions import advisor
 
 SAMPLE = 500
+SMALL = "Brc1cccnc1.Cc1ccc(N)cc1>>Cc1ccc(Nc2cccnc2)cc1"
+PEPTIDE = "N[C@@H](Cc1ccccc1)C(=O)" * 30 + "O"
+LARGE = f"CC(=O)Cl.{PEPTIDE}>>CC(=O){PEPTIDE}"
 
 
 def run_cli(*arguments):
     """Seconds, and the peak memory of the whole process tree in GB."""
     start, peak = time.perf_counter(), 0
-    process = psutil.Popen([sys.executable, "-m", "ralign", *map(str, arguments)], stdout=subprocess.DEVNULL)
+    process = psutil.Popen(
+        [sys.executable, "-m", "ralign", *map(str, arguments)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    )
     while True:
         try:
             code = process.wait(0.25)
@@ -60,16 +69,43 @@ def stock_maps(reactions):
     return len(maps) / (time.perf_counter() - start), maps
 
 
-def main(path, rows="3000"):
-    table = read_table(Path(path))
-    reactions = list(islice(cycle(table.column(table.reaction_column())), int(rows)))
-    print(f"ralign --help: {run_cli('--help')[0]:.2f} s")
-    print(f"ralign conditions, cold: {run_cli('conditions', reactions[0])[0]:.1f} s")
+def batch_rate(reactions, rows, *options):
     with tempfile.TemporaryDirectory() as folder:
-        write_table(Path(folder, "in.csv"), ["reaction"], ([text] for text in reactions))
-        seconds, memory = run_cli("batch", Path(folder, "in.csv"), "-o", Path(folder, "out.csv"))
-    rate = len(reactions) / seconds
-    print(f"ralign batch, {len(reactions):,} rows: {rate:.0f} a second with start-up, {memory:.1f} GB")
+        write_table(Path(folder, "in.csv"), ["reaction"], ([text] for text in islice(cycle(reactions), rows)))
+        seconds, memory = run_cli("batch", Path(folder, "in.csv"), "-o", Path(folder, "out.csv"), *options)
+    print(
+        f"ralign batch {' '.join(options)}, {rows:,} rows: {rows / seconds:.0f} a second, {memory:.2f} GB", flush=True
+    )
+    return rows / seconds
+
+
+def time_commands():
+    """Cold through the CLI, and warm through Python, for a small and a large molecule."""
+    print(f"ralign --help: {run_cli('--help')[0]:.2f} s")
+    for command, function, questions in (
+        ("conditions", ralign.suggest_conditions, (SMALL, LARGE)),
+        ("yield", ralign.predict_yield, (SMALL, LARGE)),
+        ("explain", ralign.explain, (SMALL, LARGE)),
+        ("selectivity", ralign.predict_selectivity, ("N#Cc1cccnc1.[CH3]", "O=C(/N=C/c1ccccc1)c1ccccc1.CCS")),
+    ):
+        cold, warm = [run_cli(command, text)[0] for text in questions], []
+        for text in questions:
+            function(text)
+            start = time.perf_counter()
+            function(text)
+            warm.append(time.perf_counter() - start)
+        print(f"ralign {command}: cold {cold[0]:.1f} and {cold[1]:.1f} s, warm {warm[0]:.2f} and {warm[1]:.2f} s")
+
+
+def main(path, *sizes):
+    everything = read_table(Path(path)).reactions()
+    for rows in sizes:
+        batch_rate(everything, int(rows))
+    if sizes:
+        return
+    reactions = everything[:3000]
+    rate = batch_rate(reactions, len(reactions))
+    batch_rate(reactions, 300, "--task", "yield")
 
     sample = sorted(reactions[:: max(1, len(reactions) // SAMPLE)], key=len)
     stock_rate, maps = stock_maps(sample)
@@ -84,11 +120,7 @@ def main(path, rows="3000"):
     print(
         f"Precedent search in {len(index):,} rows: {1000 * (time.perf_counter() - start) / len(alignments):.1f} ms each"
     )
-    answerable = [text for text, (ours, _) in zip(sample, pairs, strict=True) if ours]
-    start = time.perf_counter()
-    for text in answerable:
-        ralign.suggest_conditions(text)
-    print(f"suggest_conditions, warm: {1000 * (time.perf_counter() - start) / len(answerable):.0f} ms each")
+    time_commands()
 
 
 if __name__ == "__main__":

@@ -18,7 +18,7 @@ from ralign.paths import ROOT
 CHROMIUM = os.environ.get("RALIGN_CHROMIUM") or next(
     filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
 )
-expect.set_options(timeout=30_000)
+expect.set_options(timeout=25_000)
 
 
 @contextmanager

@@ -52,7 +52,7 @@ def test_attention_follows_the_reaction_and_its_controls_act(server, tab):
         choose(page, label, option)
         expect(picture).not_to_have_attribute("src", before)
     choose(page, "Model", "Reagent library")
-    expect(page.locator(".js-plotly-plot")).to_contain_text("EtOH")
+    expect(page.locator(".js-plotly-plot")).to_contain_text("SnCl2")
     choose(page, "Replace by hydrogen", "aryl bromide")
     expect(page.locator(".ra-test").last).to_contain_text("Pd/C")
     expect(page.locator(".ra-test").first).not_to_contain_text("Pd/C")

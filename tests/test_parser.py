@@ -7,6 +7,7 @@ from rdkit import Chem
 from rdkit.Chem import rdChemReactions, rdDepictor
 
 from ralign import ReactionError
+from ralign.chem.editor import read_drawing
 from ralign.chem.parser import MAX_CHARACTERS, parse_reaction, read_reaction
 from ralign.chem.reagents import library
 from tests.helpers import ACYLATION, EXAMPLES, respelled, understood
@@ -124,3 +125,22 @@ def test_pasted_text_never_opens_a_file(tmp_path):
     (tmp_path / "secret.rxn").write_text(rxn_block(ACYLATION))
     with pytest.raises(ReactionError):
         parse_reaction(str(tmp_path / "secret.rxn"))
+
+
+@pytest.mark.parametrize(
+    ("drawn", "repaired", "words"),
+    [
+        ("c1cc2c(ncc2)cc1.CI>>C[n]1c2c(cccc2)cc1", "c1cc2c([nH]cc2)cc1.CI>>C[n]1c2c(cccc2)cc1", "structures only"),
+        ("Cc1cnnc1.c1cncn1", "Cc1cn[nH]c1.c1c[nH]cn1", None),
+        ("Cc1ccnn1", "Cc1cc[nH]n1", "Check the tautomer"),
+        ("CCCO>>CCC=O.CCC#N", "CCCO>>CCC=O.CCC#N", "two arrows"),
+        ("[Sn]c1ccncc1>>C/C=C/C |$Boc$|", "[Sn]c1ccncc1>>C/C=C/C |$Boc$|", "E or Z"),
+    ],
+)
+def test_what_the_editor_alters_is_repaired_or_said(drawn, repaired, words):
+    text, remarks = read_drawing(drawn)
+    assert [Chem.CanonSmiles(side) for side in text.split()[0].split(">>")] == [
+        Chem.CanonSmiles(side) for side in repaired.split()[0].split(">>")
+    ]
+    assert text.split()[1:] == repaired.split()[1:]
+    assert words in " ".join(remarks) if words else not remarks

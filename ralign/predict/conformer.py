@@ -75,9 +75,9 @@ def _conformer(smiles: str) -> Chem.Mol:
         if rdDistGeom.EmbedMolecule(mol, settings) < 0:
             raise RAlignError("No 3D shape was found for this molecule. Check its stereocentres and small rings.")
         rdForceFieldHelpers.MMFFOptimizeMolecule(mol, maxIters=100)
-    drawn = Chem.RWMol(mol)
-    for added in reversed(range(mol_of(smiles).GetNumAtoms(), mol.GetNumAtoms())):
-        drawn.RemoveAtom(added)
+    drawn, shape = Chem.Mol(mol_of(smiles)), Chem.Conformer(mol_of(smiles).GetNumAtoms())
+    shape.SetPositions(mol.GetConformer().GetPositions()[: drawn.GetNumAtoms()])  # the added hydrogens come last
+    drawn.AddConformer(shape)
     return drawn
 
 

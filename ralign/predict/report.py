@@ -27,6 +27,8 @@ from ralign.paths import ASSETS
 from ralign.predict.answer import DATA_NOTE, MEANING, Answer, Component, Precedent, Suggestion, percent
 from ralign.predict.estimate import GENERAL_CAVEAT
 
+_LONG_CELL = 20  # only such a cell, perhaps SMILES, may break inside a word
+
 
 def stylesheet() -> str:
     return f"<style>{(ASSETS / 'answer.css').read_text('utf-8')}</style>"
@@ -150,11 +152,14 @@ def record_html(reaction: str, title: str, small_html: str, is_own: bool = False
 
 def notices_html(warnings: Sequence[str], notes: Sequence[str] = ()) -> str:
     warning = notice_html(" ".join(warnings), "warning") if warnings else ""
-    return warning + "".join(notice_html(note, "note") for note in notes)
+    return f"<div>{warning}{''.join(notice_html(note, 'note') for note in notes)}</div>"
 
 
 def table_html(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    cells = "".join(f"<tr>{''.join(f'<td>{escape(cell)}</td>' for cell in row)}</tr>" for row in rows)
+    def cell(text: str) -> str:
+        return f'<td class="ra-long">{escape(text)}</td>' if len(text) > _LONG_CELL else f"<td>{escape(text)}</td>"
+
+    cells = "".join(f"<tr>{''.join(map(cell, row))}</tr>" for row in rows)
     return f'<table class="ra-table"><tr>{"".join(f"<th>{escape(title)}</th>" for title in header)}</tr>{cells}</table>'
 
 

@@ -89,8 +89,8 @@ class CatalystResult:
 
     @property
     def ratio(self) -> str:
-        major = min(round(50 + self.ee.value / 2), 99)
-        return f"{major}:{100 - major}"
+        major = 50 + round(self.ee.value) / 2
+        return f"{major:g}:{100 - major:g}"
 
 
 @dataclass(frozen=True)
