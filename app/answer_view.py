@@ -4,7 +4,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from app.frame import show_attention
+from app.frame import plain, show_attention
 from ralign.chem.understanding import MappedReaction
 from ralign.predict import report
 from ralign.predict.answer import Answer
@@ -43,4 +43,6 @@ def _show_attention(answer: Answer, model: str | Path | None, device: str) -> No
     suggestion = labels[st.selectbox("Suggestion", list(labels), label_visibility="collapsed")]
     explanation = explain_suggestion(advisor(model, device).model, answer.reaction.alignment, suggestion)
     names = list(explanation.weights)
-    show_attention(explanation, st.pills("Component", names, default=names[0], required=True, wrap=True))
+    show_attention(
+        explanation, st.pills("Component", names, default=names[0], required=True, format_func=plain, wrap=True)
+    )

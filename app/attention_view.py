@@ -5,7 +5,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from app.frame import chart, refusals, show_attention
+from app.frame import chart, plain, refusals, show_attention
 from app.sidebar import model_choices
 from app.structure_input import REACTION
 from ralign.chem.drawing import attention_figure, reaction_svg
@@ -33,7 +33,7 @@ def _show(reaction: MappedReaction, model: str | Path, explained: Explained, dev
     st.html(notices_html(explained.warnings))
     names, half = list(explanation.weights), explanation.heads // 2
     first, second, third = st.columns([2, 1, 1], gap="medium")
-    component = first.pills("Component", names, default=names[0], required=True, wrap=True)
+    component = first.pills("Component", names, default=names[0], required=True, format_func=plain, wrap=True)
     layer = second.selectbox(
         explanation.layer_noun.capitalize(),
         range(explanation.layers + 1),

@@ -1,5 +1,6 @@
 """What every page has: a title, refusals as sentences, and pictures of attention."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
@@ -26,6 +27,11 @@ def refusals() -> Iterator[None]:
         yield
     except RAlignError as error:
         st.html(notice_html(str(error), "error"))
+
+
+def plain(text: str) -> str:
+    """For a label, which Streamlit reads as Markdown: SMILES such as [Pd](Cl) would become a link."""
+    return re.sub(r"([^\w\s]|_)", lambda mark: "\\" * mark[1].isascii() + mark[1], text)
 
 
 def chart(figure: object, key: str, **options: Any) -> Any:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from app.frame import chart, refusals, show_attention
+from app.frame import chart, plain, refusals, show_attention
 from ralign.chem.agents import agent_name, screen_library
 from ralign.chem.measurements import number_title
 from ralign.chem.understanding import MappedReaction
@@ -55,7 +55,7 @@ def _plate_inputs(start: YieldAnswer) -> tuple[dict[str, str], dict[str, float]]
         given = agent_name(start.well.agents[role])
         names = sorted({given, *map(agent_name, options)}, key=str.casefold)
         reagents[role] = next(columns).selectbox(
-            role,
+            plain(role),
             names,
             names.index(given),
             key=f"{role} {start.reaction} {start.model.card.title}",
@@ -64,7 +64,7 @@ def _plate_inputs(start: YieldAnswer) -> tuple[dict[str, str], dict[str, float]]
         )
     for name, span in varying.items():
         step = 5.0 if span.spread > 2 else 0.01
-        label, key = number_title(name), f"{name} {start.reaction} {start.model.card.title}"
+        label, key = plain(number_title(name)), f"{name} {start.reaction} {start.model.card.title}"
         numbers[name] = next(columns).number_input(
             label, value=float(f"{span.mean:.3g}"), step=step, key=key, format="%g"
         )

@@ -128,6 +128,8 @@ def test_yields_as_people_type_them():
     typed |= {"80/84": 82, "80, 84": 82, "55 ± 3": 55, "quant.": 100, "104": 100, "-1": 0, "0.5": 0.5}
     assert read_yields(list(typed)) == list(typed.values())
     assert read_yields(["0.85", "0,5", "<0.1", "1"]) == [85, 50, 5, 100]
+    assert read_yields(["0", "1", "0"]) == [0, 1, 0]
+    assert read_yields(["0.5", "<5"]) == [0.5, 2.5]
     assert all(isinstance(each, ralign.TableError) for each in read_yields(["", "see notes", "850", "rt"]))
 
 

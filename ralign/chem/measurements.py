@@ -6,7 +6,7 @@ from ralign.errors import TableError
 
 YIELD_RULES = (
     "85% is 85; <5 is half its limit; >95 is midway to 100; 80-85 and 80/84 are their mean; trace is 1; "
-    "n.d. and n.r. are 0. A column of plain numbers up to 1 holds fractions."
+    "n.d. and n.r. are 0. A column of decimals up to 1 holds fractions."
 )
 
 _NUMBER = r"\d+(?:[.,]\d+)?|[.,]\d+"
@@ -36,8 +36,9 @@ def read_number(text: str) -> float | None:
 
 def read_yields(cells: list[str]) -> list[float | TableError]:
     """Percent yields by YIELD_RULES."""
-    numbers = [number for cell in cells if (number := read_number(cell)) is not None]
-    are_fractions = 0 < max(numbers, default=0) <= 1.05 and not any("%" in cell for cell in cells)
+    numbers = [float(each.replace(",", ".")) for cell in cells for each in re.findall(_NUMBER, cell)]
+    # A poor plate can hold nothing but 0 and 1.
+    are_fractions = any(0 < each < 1 for each in numbers) and max(numbers) <= 1.05 and "%" not in "".join(cells)
     return [_yield(cell, 100 if are_fractions else 1) for cell in cells]
 
 

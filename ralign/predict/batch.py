@@ -1,7 +1,6 @@
 """An answer for every row of a table. Each row comes back, in order, with an answer or a reason."""
 
 import hashlib
-import math
 from collections.abc import Iterable, Iterator
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
@@ -30,7 +29,6 @@ TASKS = ("conditions", "yield", "selectivity")
 NOT_RUN = "The job was cancelled before this row."
 
 _MOST_ROWS_PER_CHUNK = {"conditions": 200, "yield": 25, "selectivity": 25}
-_CHUNKS_PER_WORKER = 8
 _ANSWERING = "Answering rows"
 
 
@@ -99,11 +97,9 @@ class Batch:
         done, most = self._journal.rows, _MOST_ROWS_PER_CHUNK[self.task]
         left = self.table.count - done
         workers = min(cores(), left // most + 1)
-        # Several chunks a worker, so that they all finish together.
-        size = min(max(math.ceil(left / (workers * _CHUNKS_PER_WORKER)), most // 4), most)
         rows: Iterator[Any] = islice(self.table.rows(), done, None)
         rows = map(self.reaction.text, rows) if self.task == "conditions" else rows
-        chunks = iter(lambda: list(islice(rows, size)), [])
+        chunks = (list(islice(rows, size)) for size in _chunk_sizes(left, most, workers))
         try:
             progress(_ANSWERING, done, self.table.count)
             with closing(answered(self.work, chunks, workers, scheduler)) as results:
@@ -154,3 +150,10 @@ class Batch:
         digest.update(repr((self.task, top, self.reaction, sets, constraints.green, version("ralign"))).encode())
         digest.update(b"".join(card.read_bytes() for card in cards))
         return digest.hexdigest()
+
+
+def _chunk_sizes(rows: int, most: int, workers: int) -> Iterator[int]:
+    """Smaller towards the end, so that the workers finish together."""
+    while rows > 0:
+        yield (size := min(max(rows // (2 * workers), most // 6), most))
+        rows -= size

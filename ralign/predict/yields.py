@@ -138,8 +138,9 @@ def _agents(text: str, model: Estimator | None) -> tuple[str, ...]:
     if model is None:
         return read_agents(text)
     layout = model.card.layout
-    is_category = any(as_category(text) in options for options in layout.roles.values())
-    return (as_category(text),) if is_category else read_agents(layout.structures.get(text.strip(), text))
+    known = {agent_name(cell): cell for options in layout.roles.values() for cell in options}
+    cell = known.get(text) or known.get(agent_name(as_category(text)))
+    return tuple(cell.split()) if cell else read_agents(layout.structures.get(text.strip(), text))
 
 
 def domain_warnings(model: Estimator, reasons: list[str]) -> tuple[str, ...]:
