@@ -74,10 +74,11 @@ class BatchResults:
         return self.batch.reaction.text(self.cells.loc[row].tolist())
 
     def page(self, rows: pd.Index) -> pd.DataFrame:
-        """With a drawing and RAlign's columns first. The SMILES of the recipes are left to the download."""
+        """A drawing, the row's name and the main results come first. The SMILES of the recipes are left to the download."""
         theirs, titles = len(self.batch.table.head.header), self.titles
         ours = [i for i, title in enumerate(self.batch.work.titles, theirs) if not title.startswith("smiles_")]
-        order = [ours[0], *ours[2:], ours[1], *range(theirs)]
+        own = sorted(range(theirs), key=lambda i: i in self.batch.reaction.places)
+        order = [*own[:1] * (len(own) > 1), ours[0], *ours[2:5], ours[1], *ours[5:], *own[len(own) > 1 :]]
         frame = self.cells.loc[rows, order].set_axis([titles[i] for i in order], axis=1)
         frame.insert(0, DRAWING, [drawing_of(self.reaction(row)) for row in rows], allow_duplicates=True)
         return frame.set_axis(rows + 1)

@@ -58,7 +58,7 @@ def screen_chart(screen: Screen) -> go.Figure:
 def attention_matrix(explanation: Explanation, layer: int | None, head: int | None) -> go.Figure:
     """Components against atoms, for each kind of head."""
     figure = make_subplots(
-        2, 1, shared_xaxes=True, subplot_titles=("Reaction-centre heads", "Other heads"), vertical_spacing=0.12
+        2, 1, shared_xaxes=True, subplot_titles=("Reaction-centre heads", "Other heads"), vertical_spacing=0.2
     )
     labels, names = atom_names(explanation.alignment), list(explanation.weights)
     found = [explanation.attention(name, layer, head) for name in names]
@@ -110,7 +110,7 @@ def embedding_chart(
         places += [place] * (len(traces) - len(places))
     figure.add_traces(traces, [each // columns + 1 for each in places], [each % columns + 1 for each in places])
     frame = {"showticklabels": False, "showgrid": False, "zeroline": False, "showline": True, "mirror": True}
-    figure.update_xaxes(frame).update_yaxes(frame).update_annotations(font_size=13)
+    figure.update_xaxes(frame).update_yaxes(frame).update_annotations(font_size=13, yshift=5)
     return figure.update_layout(height=height, margin=_MARGIN)
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import py3Dmol
 from rdkit import Chem, rdBase
-from rdkit.Chem import rdDistGeom, rdForceFieldHelpers
+from rdkit.Chem import rdDistGeom, rdForceFieldHelpers, rdMolTransforms
 
 from ralign.chem.alignment import Alignment
 from ralign.chem.drawing import css_colour, tint
@@ -78,6 +78,7 @@ def _conformer(smiles: str) -> Chem.Mol:
     drawn, shape = Chem.Mol(mol_of(smiles)), Chem.Conformer(mol_of(smiles).GetNumAtoms())
     shape.SetPositions(mol.GetConformer().GetPositions()[: drawn.GetNumAtoms()])  # the added hydrogens come last
     drawn.AddConformer(shape)
+    rdMolTransforms.CanonicalizeConformer(drawn.GetConformer())  # its widest face towards the viewer
     return drawn
 
 

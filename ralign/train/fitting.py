@@ -69,7 +69,7 @@ class Recipe(BaseModel):
     """Train one more network without a quarter of the substrates, only to report the error on them."""
 
     def schedule(self, rows: int) -> Schedule:
-        batch_size = self.batch_size or (min(64, max(rows // 8, 8)) if rows <= MAX_WELLS else 256)
+        batch_size = self.batch_size or (min(64, max(rows // 4, 8)) if rows <= MAX_WELLS else 256)
         passes = self.passes or min(max(round(_STEPS / math.ceil(rows / batch_size)), 3), _MOST_PASSES)
         return Schedule(passes=passes, batch_size=batch_size, learning_rate=self.learning_rate, seed=self.seed)
 
