@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 GENERAL_CAVEAT = (
     "The general yield model learned from patents, which report only reactions that worked. It explains about a "
-    "quarter of the variation in their yields, and cannot warn of failure: go by its 90% range."
+    "fifth of the variation in their yields, and cannot warn of failure: go by its 90% range."
 )
 
 

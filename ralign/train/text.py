@@ -16,7 +16,7 @@ def _scores_text(scores: Scores) -> str:
     if scores.coverage is not None:
         lines.append(
             f"{scores.coverage:.0f}% lie in their 90% interval. {scores.outside_domain:,} are outside the model's "
-            f"domain, and {scores.unreadable:,} more could not be read."
+            f"domain, and {scores.unreadable:,} more have no result or could not be read."
         )
     return "\n".join(lines)
 
