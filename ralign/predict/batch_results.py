@@ -74,7 +74,7 @@ class BatchResults:
         return self.batch.reaction.text(self.cells.loc[row].tolist())
 
     def page(self, rows: pd.Index) -> pd.DataFrame:
-        """A drawing, the row's name and the main results come first. The SMILES of the recipes are left to the download."""
+        """A drawing, the row's name and the main results come first. The recipes' SMILES are left out."""
         theirs, titles = len(self.batch.table.head.header), self.titles
         ours = [i for i, title in enumerate(self.batch.work.titles, theirs) if not title.startswith("smiles_")]
         own = sorted(range(theirs), key=lambda i: i in self.batch.reaction.places)
