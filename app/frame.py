@@ -13,7 +13,7 @@ from ralign.predict.report import attention_html, notice_html, stylesheet
 if TYPE_CHECKING:
     from ralign.predict.attention import Explanation
 
-_CHART = {"displaylogo": False, "modeBarButtonsToRemove": ["lasso2d", "select2d"]}
+_CHART = {"displaylogo": False, "showSendToCloud": False, "modeBarButtonsToRemove": ["lasso2d", "select2d"]}
 
 
 def start_page(title: str) -> None:

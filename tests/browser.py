@@ -69,7 +69,7 @@ def upload(page, path, place=0):
 
 def download(page, button):
     with page.expect_download() as started:
-        page.get_by_role("button", name=button).click()
+        page.get_by_role("button", name=button, exact=True).click()
     return Path(started.value.path()).read_bytes()
 
 
