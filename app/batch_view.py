@@ -78,7 +78,8 @@ def _show_table(results: BatchResults) -> None:
     rows = rows[(number - 1) * _ROWS_PER_PAGE :][:_ROWS_PER_PAGE]
     chosen = st.dataframe(
         results.page(rows),
-        column_config=_DRAWINGS,
+        column_config=_DRAWINGS
+        | {title: st.column_config.Column(width=260) for title in results.titles if title.endswith("message")},
         row_height=_ROW_HEIGHT,
         height=min(len(rows), 6) * _ROW_HEIGHT + 45,
         on_select="rerun",
