@@ -50,7 +50,7 @@ def exclusions_for(alignment: Alignment) -> list[tuple[frozenset[Substance], ...
 
     Precedents can hide them, since close ones lack the halide, or list the quench.
     """
-    found = []
+    found: list[tuple[frozenset[Substance], ...]] = []
     for rule, must_survive in _exclusions():
         if _survives(rule.group, alignment) if must_survive else _reacts(rule.group, alignment):
             found.append((rule.reagents, rule.others) if rule.others else (rule.reagents,))

@@ -59,8 +59,8 @@ def _strangers(factor: str, values: list[str], known: tuple[str, ...]) -> dict[s
     """The error on new molecules was measured by leaving known ones out, so it holds only for ones as similar."""
     if not values:
         return {}
-    is_near = (_nearest(similarities(values, list(known))) >= _thresholds(known)[:, None]).all(axis=0)
-    strange = [value for value, near in zip(values, is_near, strict=True) if not near]
+    is_near = _thresholds(known) <= _nearest(similarities(values, list(known))).T
+    strange = [value for value, near in zip(values, is_near, strict=True) if not near.all()]
     if factor in REACTANTS:
         return {
             value: f"{shortened(unmarked(value)) or 'A lone reactant'} is unlike its reactants." for value in strange
