@@ -4,7 +4,7 @@ from urllib.parse import quote
 
 from playwright.sync_api import expect
 
-from tests.browser import choose, download, draw, paste, served_app, upload, visit
+from tests.browser import choose, download, draw, editor_of, paste, served_app, upload, visit
 from tests.helpers import EXAMPLES, SUZUKI, load_rows, save_rows
 
 
@@ -39,6 +39,20 @@ def test_catalysts_are_ranked(server, tab):
     expect(page.get_by_text("catalyst hand")).to_be_visible()
     choose(page, "Catalyst", "BINOL-PA 4-tolyl")
     expect(page.locator(".ra-catalyst")).to_contain_text("4-tolyl")
+
+
+def test_a_starting_editor_leaves_the_keyboard_where_it_is(server, tab):
+    page, held = tab("about:blank"), []
+    page.route(re.compile(r"ketcher.*chunk\.js"), lambda route: held.append(route))
+    with page.expect_request(re.compile(r"ketcher.*chunk\.js")):
+        page.goto(server[0])
+    box = page.locator("[data-testid=stForm] textarea")
+    box.fill("CCO>>")
+    page.unroute_all()
+    editor_of(page)
+    page.wait_for_timeout(500)
+    page.keyboard.type("CC=O")
+    expect(box).to_have_value("CCO>>CC=O")
 
 
 def test_attention_follows_the_reaction_and_its_controls_act(server, tab):
