@@ -6,7 +6,7 @@ import torch
 import ralign
 from ralign.chem.agent_order import in_papers_order, whole_molecules
 from ralign.nn.batch import collate
-from ralign.nn.beam import beam_search, log_probabilities
+from ralign.nn.beam import beam_search
 from ralign.nn.features import featurise
 from ralign.nn.generation import _merged
 from ralign.nn.sequence import SequenceNetwork, as_sequences
@@ -41,11 +41,14 @@ def test_search_and_scoring_agree_with_reading_whole_sequences():
         collate(featurise([understood(t).alignment for t in (SUZUKI, ACYLATION)]), network.device)
     )
     found = beam_search(network, memories, 20)
-    sequences = [[tokens for tokens, _ in each] for each in found]
+    sequences = [list(each) for each in found]
     table = torch.from_numpy(as_sequences(sequences[0] + sequences[1], 5)).view(2, 20, -1)
     for row, read in enumerate(network.read(memories, table)[0].tolist()):
-        assert [score for _, score in found[row]] == pytest.approx(read, abs=1e-4)
-    assert log_probabilities(network, memories, [[], sequences[1]]) == [[], pytest.approx(read, abs=1e-4)]
+        assert list(found[row].values()) == pytest.approx(read, abs=1e-4)
+    assert beam_search(network, memories, 0, given=[[], sequences[1]]) == [{}, pytest.approx(found[1], abs=1e-4)]
+    joined = beam_search(network, memories, 3, given=[sequences[0][-4:], []])
+    assert joined[0] == pytest.approx({tokens: found[0][tokens] for tokens in joined[0]}, abs=1e-4)
+    assert [len(each) for each in joined] == [7, 3]
 
 
 def test_a_toy_generator_learns_its_agents(run, toy_table, tmp_path):

@@ -49,8 +49,8 @@ def test_a_wide_beam_finds_exactly_the_allowed_sets_in_order(required, banned):
     allowed = [members for members in ALL_SETS if set(required) <= set(members) and not set(banned) & set(members)]
     penalties = np.where(np.isin(range(TOKENS), banned), np.inf, 0)
     (found,) = beam_search(net, net.encode(batch_of(alignment)), 64, required, penalties)
-    assert [members for members, _ in found] == sorted(allowed, key=lambda members: -exact[members])
-    assert [score for _, score in found] == pytest.approx([exact[members] for members, _ in found], abs=1e-4)
+    assert list(found) == sorted(allowed, key=lambda members: -exact[members])
+    assert list(found.values()) == pytest.approx([exact[members] for members in found], abs=1e-4)
 
 
 def test_a_reaction_scores_the_same_alone_and_in_a_batch():

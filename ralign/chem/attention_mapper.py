@@ -12,7 +12,7 @@ from torch.nn import functional
 from ralign.chem.graph import Graph
 from ralign.chem.matcher import assign
 from ralign.errors import ModelError
-from ralign.linear import linear
+from ralign.linear import CPU_HAS_BFLOAT16, linear
 
 _MAX_TOKENS = 512
 _HEADS = 8
@@ -43,6 +43,9 @@ class _Albert:
         for part in ("weight", "bias"):
             fused = [self.weights[f"attention.{name}.{part}"] for name in ("query", "key", "value")]
             self.weights[f"qkv.{part}"] = torch.cat(fused)
+        # A third faster. Each reaction is read alone, so its rounding never depends on a batch.
+        if CPU_HAS_BFLOAT16:
+            self.weights = {name: weight.bfloat16() for name, weight in self.weights.items()}
         self.ids = {token: i for i, token in enumerate((folder / "vocab.txt").read_text("utf-8").splitlines())}
 
     @torch.inference_mode()
@@ -60,7 +63,7 @@ class _Albert:
             x = self._norm("attention.LayerNorm", x + self._linear("attention.dense", mixed))
             hidden = functional.gelu(self._linear("ffn", x))
             x = self._norm("full_layer_layer_norm", x + self._linear("ffn_output", hidden))
-        query, key, _ = self._split_heads(x)[:, 0, _MAP_HEAD]
+        query, key, _ = self._split_heads(x)[:, 0, _MAP_HEAD].float()
         return torch.softmax(query @ key.T / query.shape[1] ** 0.5, dim=1)  # [T, T]
 
     def _split_heads(self, x: Tensor) -> Tensor:

@@ -55,7 +55,7 @@ def _surroundings(smiles: str) -> NDArray[np.int64]:
         levels.append(
             [
                 # hash(-1) equals hash(-2), so charges are kept positive.
-                hash((last[i], atom.charge + 8, atom.hydrogens, *sorted((b.order, last[j]) for j, b in row.items())))
+                hash((last[i], atom.charge + 8, atom.hydrogens, *sorted([last[j] + b.order for j, b in row.items()])))
                 for i, (atom, row) in enumerate(zip(graph.atoms, graph.bonds, strict=True))
             ]
         )

@@ -10,6 +10,8 @@ from torch import Tensor
 from ralign.nn.attention import Memory
 from ralign.nn.sequence import SequenceNetwork, as_sequences
 
+Tokens = tuple[int, ...]
+
 
 @torch.inference_mode()
 def beam_search(
@@ -18,16 +20,19 @@ def beam_search(
     beams: int,
     required: Collection[int] = (),
     penalties: NDArray[np.float64] | None = None,
-) -> list[list[tuple[tuple[int, ...], float]]]:
-    """For each reaction, up to `beams` sequences, best first. Only those with rising tokens can have `required` ones.
+    given: Sequence[Sequence[Tokens]] = (),
+) -> list[dict[Tokens, float]]:
+    """For each reaction, the scores of up to `beams` sequences, best first, and then those of its `given` ones.
 
-    A score is the log probability less the `penalties` of the tokens, which are never negative.
+    A score is the log probability less the `penalties` of the tokens, which are never negative. Only sequences with
+    rising tokens can have `required` ones. All form one tree, so that a shared prefix is decoded once.
     """
     count, end, device = len(memories[0].keys), network.end, network.device
     prefixes, scores = network.start(torch.arange(count, device=device)), torch.zeros(count, device=device)
     written = torch.zeros(count, 0, dtype=torch.long, device=device)  # [P, length]
-    finished: list[list[tuple[tuple[int, ...], float]]] = [[] for _ in range(count)]
+    finished: list[list[tuple[Tokens, float]]] = [[] for _ in range(count)]
     bars = torch.full((count, beams), -torch.inf, device=device)  # the best finished scores
+    followed = _Followed(given, end, device)
     while len(scores):
         totals, prefixes = network.step(prefixes, memories)  # [P, V]
         totals += scores.unsqueeze(1)
@@ -36,44 +41,50 @@ def beam_search(
         if required:
             ceilings = _ceilings(required, end).to(device)[prefixes.last]
             totals.masked_fill_(torch.arange(end + 1, device=device) > ceilings.unsqueeze(1), -torch.inf)
-        owners, places = prefixes.owners, prefixes.places()
-        bars = torch.cat([bars, _by_reaction(totals[:, end], owners, places, count)], dim=1).topk(beams).values
-        ends = (totals[:, end] >= bars[owners, -1]) & totals[:, end].isfinite()
-        for owner, tokens, score in zip(
-            *(each[ends].tolist() for each in (owners, written, totals[:, end])), strict=True
-        ):
-            finished[owner].append((tuple(tokens), score))
-        if written.shape[1] == network.longest:
-            break
-
-        # Scores only fall, so a prefix that is behind a full list of finished sequences cannot enter it.
-        parents, tokens = _best(totals[:, :end], owners, places, bars[:, -1], beams)
+        children = followed.advance(totals, written.shape[1])  # each is parent * end + token
+        if beams:
+            owners, places = prefixes.owners, prefixes.places()
+            bars = torch.cat([bars, _by_reaction(totals[:, end], owners, places, count)], dim=1).topk(beams).values
+            ends = (totals[:, end] >= bars[owners, -1]) & totals[:, end].isfinite()
+            for owner, tokens, score in zip(
+                *(each[ends].tolist() for each in (owners, written, totals[:, end])), strict=True
+            ):
+                finished[owner].append((tuple(tokens), score))
+            if written.shape[1] < network.longest:
+                # Scores only fall, so a prefix that is behind a full list of finished sequences cannot enter it.
+                parents, tokens = _best(totals[:, :end], owners, places, bars[:, -1], beams)
+                children = torch.cat([children, parents * end + tokens])
+        children, numbers = children.unique(return_inverse=True)
+        followed.reached = numbers[: len(followed.running)]
+        parents, tokens = children // end, children % end
         prefixes, scores = prefixes.extended(parents, tokens), totals[parents, tokens]
         written = torch.cat([written[parents], tokens.unsqueeze(1)], dim=1)
-    return [sorted(each, key=lambda found: -found[1])[:beams] for each in finished]
+    found = [dict(sorted(each, key=lambda pair: -pair[1])[:beams]) for each in finished]
+    for (owner, tokens), score in zip(followed.asked, followed.scores.tolist(), strict=True):
+        found[owner][tokens] = score
+    return found
 
 
-@torch.inference_mode()
-def log_probabilities(
-    network: SequenceNetwork, memories: list[Memory], wanted: Sequence[Sequence[Sequence[int]]]
-) -> list[list[float]]:
-    """For each reaction, the log probability of each of its wanted sequences. A shared prefix is decoded once."""
-    counts, device = [len(each) for each in wanted], network.device
-    sequences = torch.from_numpy(as_sequences([tokens for each in wanted for tokens in each], network.end)).to(device)
-    # For each sequence that is still running: its number, and the prefix that it has reached.
-    running, sums = torch.arange(len(sequences), device=device), torch.zeros(len(sequences), device=device)
-    owners, reached = torch.unique(torch.repeat_interleave(torch.tensor(counts, device=device)), return_inverse=True)
-    prefixes = network.start(owners)
-    for column in sequences.T:
-        if not len(running):
-            break
-        chances, prefixes = network.step(prefixes, memories)
-        tokens = column[running]
-        sums[running] += chances[reached, tokens]
-        goes_on = tokens != network.end
-        children, reached = (reached * network.end + tokens)[goes_on].unique(return_inverse=True)
-        prefixes, running = prefixes.extended(children // network.end, children % network.end), running[goes_on]
-    return [part.tolist() for part in torch.split(sums, counts)]
+class _Followed:
+    """The given sequences, on their way through the tree."""
+
+    def __init__(self, given: Sequence[Sequence[Tokens]], end: int, device: torch.device) -> None:
+        self.asked, self._end = [(owner, tokens) for owner, each in enumerate(given) for tokens in each], end
+        self._tokens = torch.from_numpy(as_sequences([tokens for _, tokens in self.asked], end)).to(device)
+        self.scores = torch.zeros(len(self.asked), device=device)
+        # For each that has not ended: its number, and the prefix that it has reached.
+        self.running = torch.arange(len(self.asked), device=device)
+        self.reached = torch.tensor([owner for owner, _ in self.asked], dtype=torch.long, device=device)
+
+    def advance(self, totals: Tensor, depth: int) -> Tensor:
+        """Score each one's next token, and give the prefixes that must be decoded next."""
+        if not len(self.running):
+            return self.running
+        tokens = self._tokens[self.running, depth]
+        self.scores[self.running] = totals[self.reached, tokens]
+        goes_on = tokens != self._end
+        self.running = self.running[goes_on]
+        return (self.reached * self._end + tokens)[goes_on]
 
 
 def _by_reaction(values: Tensor, owners: Tensor, places: Tensor, count: int) -> Tensor:

@@ -5,6 +5,7 @@ import os
 import torch
 
 from ralign.errors import ModelError
+from ralign.linear import CPU_HAS_BFLOAT16
 
 SETTING = "RALIGN_DEVICE"
 
@@ -27,4 +28,4 @@ def choose_device(name: str | None = None) -> torch.device:
 def has_fast_bfloat16(device: torch.device) -> bool:
     if device.type == "cuda":
         return bool(torch.cuda.is_bf16_supported(including_emulation=False))
-    return device.type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+    return device.type == "cpu" and CPU_HAS_BFLOAT16

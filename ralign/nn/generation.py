@@ -9,16 +9,18 @@ from rdkit import Chem, rdBase
 
 from ralign.chem.agent_order import whole_molecules
 from ralign.nn.batch import collate, similar_sized
-from ralign.nn.beam import beam_search, log_probabilities
+from ralign.nn.beam import Tokens, beam_search
 from ralign.nn.blend import evidence_for
 from ralign.nn.conditions import MAX_SUBSTANCES
 from ralign.nn.features import Graphs
 from ralign.nn.fingerprints import fingerprints_of
 from ralign.nn.folder import GenerationModel
 from ralign.nn.neighbours import padded
-from ralign.nn.ranking import BEAMS, Pool, Tokens, voted_sets
+from ralign.nn.ranking import Pool, voted_sets
 from ralign.nn.spelling import Speller
 from ralign.progress import Progress, silent
+
+_BEAMS = _VOTED_SETS = 16
 
 
 @dataclass(frozen=True)
@@ -36,13 +38,15 @@ def generate(model: GenerationModel, graphs: Graphs, progress: Progress = silent
     for rows in similar_sized(graphs.atom_counts):
         part = graphs.take(rows)
         memories = model.network.encode(collate(part, model.network.device))
-        scores = [_merged(model.speller, found) for found in beam_search(model.network, memories, BEAMS)]
+        scores = [_merged(model.speller, found) for found in beam_search(model.network, memories, _BEAMS)]
         neighbours = model.precedents.search(fingerprints_of(part))
-        voted = [[frozenset(model.card.molecules[n] for n in each) for each in voted_sets(n)] for n in neighbours]
+        numbered = [voted_sets(near, most=_VOTED_SETS) for near in neighbours]
+        voted = [[frozenset(model.card.molecules[n] for n in each) for each in sets] for sets in numbered]
         missing = [[each for each in sets if each not in known] for sets, known in zip(voted, scores, strict=True)]
-        read = log_probabilities(model.network, memories, [list(map(model.speller.spell, sets)) for sets in missing])
+        spelled = [{each: tuple(model.speller.spell(each)) for each in sets} for sets in missing]
+        read = beam_search(model.network, memories, 0, given=[list(each.values()) for each in spelled])
         for place, (row, elements) in enumerate(zip(rows, part.unsourced_elements(), strict=True)):
-            known = scores[place] | dict(zip(missing[place], read[place], strict=True))
+            known = scores[place] | {each: read[place][tokens] for each, tokens in spelled[place].items()}
             molecules = _numbered(model, list(known))
             candidates = [tuple(sorted(each.values())) for each in molecules]
             evidence = evidence_for(padded(candidates), np.array(list(known.values())), neighbours[place])
@@ -52,10 +56,10 @@ def generate(model: GenerationModel, graphs: Graphs, progress: Progress = silent
     return [results[row] for row in range(len(graphs))]
 
 
-def _merged(speller: Speller, beams: list[tuple[Tokens, float]]) -> dict[frozenset[str], float]:
+def _merged(speller: Speller, beams: dict[Tokens, float]) -> dict[frozenset[str], float]:
     """Without invalid SMILES, and with the probabilities of beams that are the same set added up. Best first."""
     scores: dict[frozenset[str], float] = {}
-    for tokens, score in beams:
+    for tokens, score in beams.items():
         molecules = frozenset(molecule for written in speller.read(tokens) for molecule in _canonical(written))
         if 0 < len(molecules) <= MAX_SUBSTANCES and "" not in molecules:
             scores[molecules] = float(np.logaddexp(scores.get(molecules, -np.inf), score))

@@ -52,9 +52,11 @@ class PrecedentIndex:
         self.content = content
         self._file, self._lock = parquet.ParquetFile(pa.BufferReader(content)), Lock()
         table = self._file.read(["transformation", "set", "product", "centre", "yield"])
-        self._transformations = table["transformation"].to_numpy()
+        self._transformations = _as_array(table["transformation"], "<i8")[:, 0]
         self.sets: Sets = _as_array(table["set"], "<i2")
-        self.yields: NDArray[np.float32] = table["yield"].cast(pa.float32()).to_numpy()
+        # Arrow's own `to_numpy` would import pandas, which adds a seventh to a cold start.
+        is_known = _as_array(table["yield"].is_valid().cast(pa.uint8()), "u1")[:, 0]
+        self.yields: NDArray[np.float32] = np.where(is_known, _as_array(table["yield"], "u1")[:, 0], np.float32("nan"))
         # Word by word, so that a search runs along contiguous memory.
         self._product, self._centre = (_as_array(table[name], "<u8").T.copy() for name in ("product", "centre"))
         self._product_bits, self._centre_bits = _bit_counts(self._product), _bit_counts(self._centre)

@@ -1,16 +1,16 @@
 """Candidate sets from beam search and from precedents, ranked together."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from ralign.nn.attention import of_rows
+from ralign.nn.attention import Memory, of_rows
 from ralign.nn.batch import collate, similar_sized
-from ralign.nn.beam import beam_search, log_probabilities
+from ralign.nn.beam import Tokens, beam_search
 from ralign.nn.blend import SHARP, Blend, Evidence, component_shares, evidence_for, votes
 from ralign.nn.conditions import MAX_SUBSTANCES
 from ralign.nn.features import Graphs
@@ -19,10 +19,9 @@ from ralign.nn.folder import ConditionsModel
 from ralign.nn.neighbours import Neighbours, Sets, padded, unpadded
 from ralign.progress import Progress, silent
 
-BEAMS = 16
-_VOTED_SETS = 16
-
-Tokens = tuple[int, ...]
+# Sixteen of each take a third longer, and on val rows find no more records.
+BEAMS = 10
+VOTED_SETS = 12
 
 
 @dataclass(frozen=True)
@@ -74,27 +73,26 @@ def gather(
     for rows in similar_sized(graphs.atom_counts):
         part = graphs.take(rows)
         memories = model.network.encode(collate(part, model.network.device))
-        scores = [dict(found) for found in beam_search(model.network, memories, BEAMS)]
         neighbours = model.precedents.search(fingerprints_of(part))
-        voted = [voted_sets(each) for each in neighbours]
+        scores = beam_search(model.network, memories, BEAMS, given=[voted_sets(each) for each in neighbours])
         for place, row in enumerate(rows):
             if wishes and (wish := wishes[row]):
-                alone = of_rows(memories, [place])
-                found = beam_search(model.network, alone, wish.beams, wish.required, wish.penalties)[0]
-                voted[place] += _substituted(model, [*scores[place], *voted[place]], wish.required)
-                voted[place] += [tokens for tokens, _ in found] + voted_sets(neighbours[place], wish) + list(wish.added)
-        missing = [
-            [s for s in dict.fromkeys(sets) if s not in known] for sets, known in zip(voted, scores, strict=True)
-        ]
-        read = log_probabilities(model.network, memories, missing)
-        for known, wanted, values in zip(scores, missing, read, strict=True):
-            known.update(zip(wanted, values, strict=True))
+                scores[place] |= _wished(model, of_rows(memories, [place]), wish, scores[place], neighbours[place])
         for row, known, near, elements in zip(rows, scores, neighbours, part.unsourced_elements(), strict=True):
             sets = padded(list(known))
             evidence = evidence_for(sets, np.array(list(known.values())), near)
             pools[row] = Pool(list(known), sets, evidence, near, elements)
         progress("Ranking", len(pools), len(graphs))
     return [pools[row] for row in range(len(graphs))]
+
+
+def _wished(
+    model: ConditionsModel, memories: list[Memory], wish: Wishes, known: Collection[Tokens], near: Neighbours
+) -> dict[Tokens, float]:
+    """One reaction's further candidates, with their log probabilities free of the penalties."""
+    (found,) = beam_search(model.network, memories, wish.beams, wish.required, wish.penalties)
+    sets = [*_substituted(model, list(known), wish.required), *found, *voted_sets(near, wish), *wish.added]
+    return beam_search(model.network, memories, 0, given=[[each for each in sets if each not in known]])[0]
 
 
 def _substituted(model: ConditionsModel, sets: list[Tokens], required: frozenset[int]) -> list[Tokens]:
@@ -104,9 +102,9 @@ def _substituted(model: ConditionsModel, sets: list[Tokens], required: frozenset
     return [tuple(sorted(tokens)) for tokens in edited if len(tokens) <= MAX_SUBSTANCES]
 
 
-def voted_sets(neighbours: Neighbours, wishes: Wishes | None = None) -> list[Tokens]:
+def voted_sets(neighbours: Neighbours, wishes: Wishes | None = None, most: int = VOTED_SETS) -> list[Tokens]:
     tally: dict[Tokens, float] = defaultdict(float)
     shares = votes(neighbours, SHARP) * (np.exp(-wishes.costs(neighbours.sets)) if wishes else 1)
     for tokens, vote in zip(unpadded(neighbours.sets), shares.tolist(), strict=True):
         tally[tokens] += vote
-    return [tokens for tokens in sorted(tally, key=lambda each: -tally[each])[:_VOTED_SETS] if tally[tokens]]
+    return [tokens for tokens in sorted(tally, key=lambda each: -tally[each])[:most] if tally[tokens]]

@@ -11,12 +11,13 @@ from ralign.nn.completeness import Completeness
 from ralign.nn.conditions import MAX_SUBSTANCES
 from ralign.nn.features import Graphs
 from ralign.nn.folder import ConditionsModel
-from ralign.nn.ranking import BEAMS, Pool, Wishes, gather
+from ralign.nn.ranking import Pool, Wishes, gather
 from ralign.predict.advice import BaseAdvisor, Question, approach_of, notes_on
 from ralign.predict.answer import Answer, Component, Suggestion
 from ralign.predict.precedents import precedents_of, support_of, warning_of
 
 _PLAIN_TOP = 10
+_WIDE_BEAMS = 64
 _LEAST_IF_WORKED = -4.0
 _METALS = ("palladium", "copper", "nickel", "platinum", "ruthenium", "rhodium")
 
@@ -43,7 +44,7 @@ class Advisor(BaseAdvisor[ConditionsModel]):
         penalties = penalties.copy()
         penalties[list(required)] = 0
         added = (tuple(sorted(tokens[s] for s in each)) for each in question.lab.successes() if each <= tokens.keys())
-        return Wishes(required, penalties, max(4 * BEAMS, 4 * question.top), tuple(added))
+        return Wishes(required, penalties, max(_WIDE_BEAMS, 4 * question.top), tuple(added))
 
     def _answer(self, question: Question, wishes: Wishes, pool: Pool) -> Answer | ConstraintError:
         reaction, constraints, lab, top, precedents = question
@@ -55,7 +56,7 @@ class Advisor(BaseAdvisor[ConditionsModel]):
             return ConstraintError(
                 f"No recipe meets these constraints. Fix at most {MAX_SUBSTANCES} components, or allow more substances."
             )
-        extra = in_reading_order(fixed - model.tokens.keys())
+        extra = in_reading_order(each for each in fixed if each not in model.tokens)
         offered, is_complete = self._completeness.offered(pool, reaction.alignment, allowed, extra)
         merits = np.log(probabilities + 1e-300)
         if lab.is_close:

@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
+from ralign.nn.beam import Tokens
 from ralign.nn.card import ALL_ROWS, NO_PRECEDENT, SHOWN, WHOLE_SET, Card, GenerationCard
 from ralign.nn.folder import ConditionsModel, GenerationModel
 from ralign.nn.neighbours import Neighbours, padded, unpadded
-from ralign.nn.ranking import Tokens
 from ralign.nn.situation import CLOSE, situation_of
 from ralign.predict.answer import Precedent, Support
 

@@ -5,10 +5,11 @@ from itertools import product
 
 import numpy as np
 
+from ralign.nn.beam import Tokens
 from ralign.nn.card import Vote
 from ralign.nn.folder import ConditionsModel
 from ralign.nn.neighbours import Neighbours, unpadded
-from ralign.nn.ranking import Pool, Tokens
+from ralign.nn.ranking import Pool
 
 _DEPTH = 10
 _GRID = [

@@ -8,8 +8,9 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
+from ralign.nn.beam import Tokens
 from ralign.nn.blend import Blend, component_shares
-from ralign.nn.ranking import Pool, Tokens
+from ralign.nn.ranking import Pool
 
 # A Gaussian prior on the corrections. It is not scaled by the rows, so few rows leave the network as it is.
 _PRIOR = 3.0

@@ -9,10 +9,11 @@ from numpy.typing import NDArray
 from ralign.chem.labels import Label
 from ralign.chem.mapping import quick_alignment
 from ralign.chem.reagents import Substance
+from ralign.nn.beam import Tokens
 from ralign.nn.card import ALL_ROWS, NO_PRECEDENT, SHOWN, UNLIKE, WHOLE_SET, Evaluation, Slice
 from ralign.nn.completeness import Completeness
 from ralign.nn.folder import ConditionsModel
-from ralign.nn.ranking import Pool, Tokens, gather
+from ralign.nn.ranking import Pool, gather
 from ralign.nn.situation import situation_of
 from ralign.progress import Progress
 from ralign.train import baselines
