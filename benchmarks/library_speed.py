@@ -10,6 +10,7 @@ import time
 import warnings
 from itertools import cycle, islice
 from pathlib import Path
+from statistics import median
 
 import psutil
 
@@ -23,6 +24,7 @@ from ralign.nn.fingerprints import fingerprints_of
 from ralign.predict.conditions import advisor
 
 SAMPLE = 500
+ROUNDS = 5
 SMALL = "Brc1cccnc1.Cc1ccc(N)cc1>>Cc1ccc(Nc2cccnc2)cc1"
 PEPTIDE = "N[C@@H](Cc1ccccc1)C(=O)" * 30 + "O"
 LARGE = f"CC(=O)Cl.{PEPTIDE}>>CC(=O){PEPTIDE}"
@@ -104,12 +106,19 @@ def main(path, *sizes):
     if sizes:
         return
     reactions = everything[:3000]
-    rate = batch_rate(reactions, len(reactions))
-    batch_rate(reactions, 300, "--task", "yield")
-
     sample = sorted(reactions[:: max(1, len(reactions) // SAMPLE)], key=len)
-    stock_rate, maps = stock_maps(sample)
-    print(f"Stock RXNMapper, mapping only: {stock_rate:.0f} a second; the batch is {rate / stock_rate:.1f} times that")
+    rates, stock_rates = [], []
+    for _ in range(ROUNDS):  # in turns, since a shared computer's speed drifts
+        rates.append(batch_rate(reactions, len(reactions)))
+        stock_rate, maps = stock_maps(sample)
+        stock_rates.append(stock_rate)
+        print(
+            f"Stock RXNMapper, mapping only: {stock_rate:.1f} a second; the batch is {rates[-1] / stock_rate:.1f} times"
+        )
+    print(
+        f"Medians: {median(rates):.0f} and {median(stock_rates):.1f}, {median(rates) / median(stock_rates):.1f} times"
+    )
+    batch_rate(reactions, 300, "--task", "yield")
     pairs = [(mapped_or_none(text), mapped_or_none(theirs)) for text, theirs in zip(sample, maps, strict=True)]
     same = sum(bool(ours and theirs) and ours.signature == theirs.signature for ours, theirs in pairs)
     print(f"Same change as stock RXNMapper: {same} of {len(pairs)}")

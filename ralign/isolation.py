@@ -12,6 +12,7 @@ import subprocess
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from itertools import chain, repeat
 from threading import Lock, Timer
 from typing import Any, TypeVar
 
@@ -72,6 +73,7 @@ def _started() -> "subprocess.Popen[bytes]":
     settings = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "PYTHONPATH": os.pathsep.join(sys.path)}
     # Else glibc hands each large tensor back to the system, and the next one is paid for in page faults.
     settings |= {"MALLOC_MMAP_THRESHOLD_": str(2**25), "MALLOC_TRIM_THRESHOLD_": str(2**28)}
+    settings |= {"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1"}
     command = [sys.executable, "-P", "-c", "from ralign.isolation import serve; serve()"]
     return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=os.environ | settings)
 
@@ -81,9 +83,10 @@ def serve() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is the caller's to handle
     answers = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # whatever a library prints must not reach the pipe
-    gc.set_threshold(100_000)  # the work makes many small objects and few cycles
+    # The work makes many small objects and few cycles. What the first call loads stays, and is never looked through.
+    gc.disable()
     with suppress(EOFError, BrokenPipeError):
-        while True:
+        for tidy in chain([gc.freeze], repeat(gc.collect)):
             work, argument = pickle.load(sys.stdin.buffer)
             try:
                 outcome = work(argument)
@@ -93,4 +96,5 @@ def serve() -> None:
                 outcome = WorkerLostError()
             pickle.dump(outcome, answers)
             answers.flush()
+            tidy()
     os._exit(0)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from rdkit import Chem, rdBase
@@ -43,6 +43,10 @@ class Bond(NamedTuple):
     """1 for E, 2 for Z, else 0."""
     reference: int
     """Offset from this end to the substituent that `geometry` refers to."""
+
+
+# Molecules hold few kinds of atom and bond, and finding one is quicker than making it.
+_shared_atom, _shared_bond = cache(Atom), cache(Bond)
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,27 +101,29 @@ def _read(smiles: str) -> tuple[list[Atom], list[dict[int, Bond]]]:
     for ring in sorted(mol.GetRingInfo().AtomRings(), key=len, reverse=True):
         for index in ring:
             ring_size[index] = len(ring)
-    chiral = "@" in smiles
-    atoms = [
-        Atom(
-            atom.GetAtomicNum(),
-            atom.GetFormalCharge(),
-            atom.GetTotalNumHs(),
-            atom.GetIsAromatic(),
-            size,
-            int(atom.GetHybridization()),
-            atom.GetNumRadicalElectrons(),
-            # Ring cis/trans marks are left out: a map may run either way round a symmetric ring.
-            _TURNS.get(atom.GetChiralTag(), 0) if chiral and atom.HasProp("_CIPCode") else 0,
+    chiral, every = "@" in smiles, list(map(mol.GetAtomWithIdx, range(len(ring_size))))
+    # Ring cis/trans marks are left out: a map may run either way round a symmetric ring.
+    turns = [_TURNS.get(atom.GetChiralTag(), 0) if chiral and atom.HasProp("_CIPCode") else 0 for atom in every]
+    atoms = list(
+        map(
+            _shared_atom,
+            map(Chem.Atom.GetAtomicNum, every),
+            map(Chem.Atom.GetFormalCharge, every),
+            map(Chem.Atom.GetTotalNumHs, every),
+            map(Chem.Atom.GetIsAromatic, every),
+            ring_size,
+            map(int, map(Chem.Atom.GetHybridization, every)),
+            map(Chem.Atom.GetNumRadicalElectrons, every),
+            turns,
         )
-        for atom, size in zip(map(mol.GetAtomWithIdx, range(len(ring_size))), ring_size, strict=True)
-    ]
+    )
     bonds: list[dict[int, Bond]] = [{} for _ in atoms]
     for bond in map(mol.GetBondWithIdx, range(mol.GetNumBonds())):
         i, j = bond.GetBeginAtomIdx(), bond.GetEndAtomIdx()
         order = _ORDERS.get(bond.GetBondType(), OTHER_BOND)
         geometry = _GEOMETRIES.get(bond.GetStereo(), 0) if order == 2 else 0
-        bonds[i][j] = bonds[j][i] = plain = Bond(order, bond.GetIsConjugated(), bond.IsInRing(), geometry, 0)
+        is_cyclic = order == AROMATIC or (bool(ring_size[i] and ring_size[j]) and bond.IsInRing())
+        bonds[i][j] = bonds[j][i] = plain = _shared_bond(order, bond.GetIsConjugated(), is_cyclic, geometry, 0)
         if geometry:
             at_i, at_j = bond.GetStereoAtoms()
             bonds[i][j], bonds[j][i] = plain._replace(reference=at_i - i), plain._replace(reference=at_j - j)

@@ -16,6 +16,7 @@ from ralign.chem.reaction import NO_SOURCE
 KNOWN_CHANGES = "known_changes.tsv"
 
 _NETWORK_HEAD_START = 1.3
+_LEAST_DOUBTFUL_EDITS = 2  # below this, the network changed no map of the val rows
 _MAX_SWAPS = 30
 _MAX_EQUIVALENTS = 8
 _MAX_STRAY_ATOMS = 3
@@ -30,7 +31,7 @@ def best_alignment(molecules: Sequence[str], product: Graph) -> Alignment:
     best = matched_alignment(reactants, product)
     if NO_SOURCE in best.sources:
         best = _with_repeats(best)
-    if _known(best).trusted or not edits(best):
+    if _known(best).trusted or edits(best) < _LEAST_DOUBTFUL_EDITS:
         return best
     # Imported here because it loads torch, which most reactions can do without.
     from ralign.chem.attention_mapper import map_by_attention

@@ -20,6 +20,7 @@ from ralign.nn.kernel import Kernel, factors_of
 from ralign.nn.neighbours import shipped_precedents
 from ralign.nn.regression import RegressionNetwork
 from ralign.nn.regression_card import RegressionCard, Values
+from ralign.nn.stand_ins import SHARE, WELL, with_stand_ins
 from ralign.nn.storage import WEIGHTS, load_weights, opened, save_bytes, save_card, save_weights
 from ralign.nn.wells import GRAPH, Wells, WellTensors
 
@@ -63,18 +64,26 @@ class Estimator:
 
     def predict(self, wells: Wells) -> Prediction:
         card, frame = self.card, wells.laid_out(self.card.layout)
-        tensors, rows = WellTensors(wells, card.layout), np.arange(len(wells))
-        networks = np.mean([network_values(card, each, tensors, rows) for each in self.networks], axis=0)
-        partner = self.partner_values(wells)
         is_new = {name: _is_new(frame[name], known) for name, known in self.seen.items()}
         for name, span in card.layout.numbers.items():
             is_new[name] = ~frame[name].between(span.low, span.high).to_numpy()
+        # A general model has met enough reagents to read a new one itself.
+        rows = with_stand_ins(frame.assign(graph=wells.frame[GRAPH]), card.layout.roles if card.factors else {}, is_new)
+        asked = rows.drop(columns=[WELL, SHARE])
+        places = asked.groupby(list(asked), sort=False).ngroup().to_numpy()
+        outputs = self._network_mean(Wells(wells.graphs, asked.drop_duplicates()))[places]
+        networks = card.bounded(np.bincount(rows[WELL], rows[SHARE] * outputs, len(wells)))
+        partner = self.partner_values(wells)
         value = card.blended(networks, partner)
         if card.factors:
             # The shares were fitted on known molecules. On new ones, the two models did equally well.
             value = np.where(np.any(list(is_new.values()), axis=0), (networks + partner) / 2, value)
         below, above = offsets(card.intervals, value, is_new)
         return Prediction(value, card.bounded(value - below), card.bounded(value + above), networks, partner)
+
+    def _network_mean(self, wells: Wells) -> Values:
+        tensors, rows = WellTensors(wells, self.card.layout), np.arange(len(wells))
+        return np.asarray(np.mean([network_values(self.card, each, tensors, rows) for each in self.networks], axis=0))
 
     @torch.inference_mode()
     def partner_values(self, wells: Wells) -> Values:

@@ -3,7 +3,7 @@
 from functools import lru_cache
 from pathlib import Path
 from threading import Lock
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -51,14 +51,13 @@ class PrecedentIndex:
         """`content` is a Parquet file from `index_file`. Its text stays compressed until a row is asked for."""
         self.content = content
         self._file, self._lock = parquet.ParquetFile(pa.BufferReader(content)), Lock()
-        table = self._file.read(["transformation", "set", "product", "centre", "yield"])
-        self._transformations = _as_array(table["transformation"], "<i8")[:, 0]
-        self.sets: Sets = _as_array(table["set"], "<i2")
-        # Arrow's own `to_numpy` would import pandas, which adds a seventh to a cold start.
-        is_known = _as_array(table["yield"].is_valid().cast(pa.uint8()), "u1")[:, 0]
-        self.yields: NDArray[np.float32] = np.where(is_known, _as_array(table["yield"], "u1")[:, 0], np.float32("nan"))
+        self._transformations = _read_column(self._file, "transformation", "<i8")[:, 0]
+        self.sets: Sets = _read_column(self._file, "set", "<i2")
+        percent = self._file.read(["yield"], use_threads=False)["yield"].combine_chunks()
+        is_known, values = (_as_array(each, "u1")[:, 0] for each in (percent.is_valid().cast(pa.uint8()), percent))
+        self.yields: NDArray[np.float32] = np.where(is_known, values, np.float32("nan"))
         # Word by word, so that a search runs along contiguous memory.
-        self._product, self._centre = (_as_array(table[name], "<u8").T.copy() for name in ("product", "centre"))
+        self._product, self._centre = (_read_column(self._file, name, "<u8", "F").T for name in ("product", "centre"))
         self._product_bits, self._centre_bits = _bit_counts(self._product), _bit_counts(self._centre)
 
     def __len__(self) -> int:
@@ -161,6 +160,19 @@ def _as_column(rows: NDArray[np.integer]) -> pa.Array:
     return pa.FixedSizeBinaryArray.from_buffers(kind, len(rows), [None, pa.py_buffer(rows.tobytes())])
 
 
-def _as_array(column: pa.ChunkedArray, dtype: str) -> NDArray[Any]:
-    width = column.type.byte_width // np.dtype(dtype).itemsize
-    return np.frombuffer(column.combine_chunks().buffers()[1], dtype, len(column) * width).reshape(-1, width)
+def _read_column(file: parquet.ParquetFile, name: str, dtype: str, order: Literal["C", "F"] = "C") -> NDArray[Any]:
+    """[rows, numbers in a cell]. Read in pieces, since a cold start spends most of its time on fresh memory."""
+    width = file.schema_arrow.field(name).type.byte_width // np.dtype(dtype).itemsize
+    column, first = np.empty((file.metadata.num_rows, width), dtype, order), 0
+    for piece in file.iter_batches(_ROWS_PER_GROUP, columns=[name], use_threads=False):
+        column[first : first + len(piece)] = _as_array(piece[0], dtype)
+        first += len(piece)
+    return column
+
+
+def _as_array(cells: pa.Array, dtype: str) -> NDArray[Any]:
+    """Arrow's own `to_numpy` would import pandas, which adds a seventh to a cold start."""
+    size = cells.type.byte_width
+    return np.frombuffer(cells.buffers()[1].slice(cells.offset * size, len(cells) * size), dtype).reshape(
+        len(cells), -1
+    )
