@@ -12,10 +12,10 @@ from torch.nn import functional
 from ralign.chem.graph import Graph
 from ralign.chem.matcher import assign
 from ralign.errors import ModelError
-from ralign.linear import CPU_HAS_BFLOAT16, linear
+from ralign.linear import CPU_HAS_BFLOAT16, linear, spare_rows
 
 _MAX_TOKENS = 512
-_HEADS = 8
+_HEADS, _HEAD_WIDTH = 8, 32
 _MAP_LAYER, _MAP_HEAD = 10, 5
 _TOKEN = re.compile(r"(\[[^\]]+\]|Br|Cl|[A-Za-z])|%\d\d|>>|.")  # group 1 is an atom
 _LAYER = "encoder.albert_layer_groups.0.albert_layers.0."
@@ -42,7 +42,7 @@ class _Albert:
         }
         for part in ("weight", "bias"):
             fused = [self.weights[f"attention.{name}.{part}"] for name in ("query", "key", "value")]
-            self.weights[f"qkv.{part}"] = torch.cat(fused)
+            self.weights[f"qkv.{part}"] = torch.cat([fused[0] / _HEAD_WIDTH**0.5, *fused[1:]])  # scales the scores
         # A third faster. Each reaction is read alone, so its rounding never depends on a batch.
         if CPU_HAS_BFLOAT16:
             self.weights = {name: weight.bfloat16() for name, weight in self.weights.items()}
@@ -51,23 +51,26 @@ class _Albert:
     @torch.inference_mode()
     def attention(self, tokens: list[str]) -> Tensor:
         ids = [self.ids.get(token, self.ids["[UNK]"]) for token in tokens]
+        ids += [self.ids["[PAD]"]] * spare_rows(len(ids))
         x = (
             self.weights["embeddings.word_embeddings.weight"][ids]
             + self.weights["embeddings.position_embeddings.weight"][: len(ids)]
             + self.weights["embeddings.token_type_embeddings.weight"][0]
         )
         x = self._linear("encoder.embedding_hidden_mapping_in", self._norm("embeddings.LayerNorm", x))  # [T, 256]
+        barrier = x.new_zeros(len(ids)).masked_fill_(torch.arange(len(ids)) >= len(tokens), -torch.inf)
         for _ in range(_MAP_LAYER):
             query, key, value = self._split_heads(x)
-            mixed = functional.scaled_dot_product_attention(query, key, value)[0].transpose(0, 1).flatten(1)
+            weights = (query @ key.mT).add_(barrier).softmax(dim=2)  # [heads, T, T]
+            mixed = (weights @ value).transpose(0, 1).flatten(1)
             x = self._norm("attention.LayerNorm", x + self._linear("attention.dense", mixed))
             hidden = functional.gelu(self._linear("ffn", x))
             x = self._norm("full_layer_layer_norm", x + self._linear("ffn_output", hidden))
-        query, key, _ = self._split_heads(x)[:, 0, _MAP_HEAD].float()
-        return torch.softmax(query @ key.T / query.shape[1] ** 0.5, dim=1)  # [T, T]
+        query, key, _ = self._split_heads(x)[:, _MAP_HEAD, : len(tokens)].float()
+        return torch.softmax(query @ key.T, dim=1)  # [T, T]
 
     def _split_heads(self, x: Tensor) -> Tensor:
-        return self._linear("qkv", x).view(1, len(x), 3, _HEADS, -1).permute(2, 0, 3, 1, 4)  # [3, 1, heads, T, 32]
+        return self._linear("qkv", x).view(len(x), 3, _HEADS, -1).permute(1, 2, 0, 3)  # [3, heads, T, 32]
 
     def _linear(self, name: str, x: Tensor) -> Tensor:
         return linear(x, self.weights[f"{name}.weight"], self.weights[f"{name}.bias"])
