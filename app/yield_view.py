@@ -12,7 +12,8 @@ from ralign.chem.understanding import MappedReaction
 from ralign.predict import charts, outcome_report
 from ralign.predict.attention import explain_well
 from ralign.predict.screen import screen_of
-from ralign.predict.yields import YieldAnswer, predict_yield
+from ralign.predict.yield_answer import YieldAnswer
+from ralign.predict.yields import predict_yield
 
 _TYPE_ONE = "Choose from the list, or type another name or SMILES."
 

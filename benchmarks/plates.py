@@ -45,7 +45,7 @@ def runs(splits):
             )
     for number in range(1, 5):
         yield f"buchwald_hartwig, Test{number}", "buchwald_hartwig", f"split_test{number}", {}
-    for table in ("buchwald_hartwig", "ch_functionalization", "thiol_addition"):
+    for table in ("buchwald_hartwig", "suzuki_miyaura", "ch_functionalization", "thiol_addition"):
         yield f"{table}, reactants held out", table, "reactants", {}
     for number in range(1, splits + 1):
         for name, change in ABLATIONS.items():

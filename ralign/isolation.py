@@ -12,7 +12,7 @@ import subprocess
 import sys
 from collections.abc import Callable
 from contextlib import suppress
-from itertools import chain, repeat
+from itertools import count
 from threading import Lock, Timer
 from typing import Any, TypeVar
 
@@ -86,7 +86,7 @@ def serve() -> None:
     # The work makes many small objects and few cycles. What the first call loads stays, and is never looked through.
     gc.disable()
     with suppress(EOFError, BrokenPipeError):
-        for tidy in chain([gc.freeze], repeat(gc.collect)):
+        for call in count():
             work, argument = pickle.load(sys.stdin.buffer)
             try:
                 outcome = work(argument)
@@ -96,5 +96,5 @@ def serve() -> None:
                 outcome = WorkerLostError()
             pickle.dump(outcome, answers)
             answers.flush()
-            tidy()
+            gc.collect() if call else gc.freeze()
     os._exit(0)

@@ -66,6 +66,19 @@ def test_a_batch_of_yields_reads_each_rows_reagents(tmp_path):
     assert found[0]["prediction"] == ralign.predict_yield(plate, ["XPhos", "P2Et"]).estimate.cells()[0]
 
 
+def test_yields_are_the_same_alone_and_in_a_batch_of_several_models(tmp_path):
+    plate = "Brc1cccnc1.Cc1ccc(N)cc1>>Cc1ccc(Nc2cccnc2)cc1"
+    rows = [[plate, "P2Et"], [SUZUKI, ""], ["CCO", ""], [plate, "Cs2CO3"], [SUZUKI, "K2CO3"], [plate, "MTBD"]]
+    table = save_rows(tmp_path / "t.csv", [["reaction", "base"], *rows])
+    assert ralign.suggest_for_table(table, tmp_path / "o.csv", task="yield").errors == 1
+    for row in filter(lambda row: row["status"] == "ok", load_rows(tmp_path / "o.csv")):
+        alone = ralign.predict_yield(row["reaction"], {"base": row["base"]})
+        assert [row["prediction"], row["low"], row["high"], row["model"]] == [
+            *alone.estimate.cells(),
+            alone.model.card.title,
+        ]
+
+
 def test_a_row_that_crashes_or_hangs_its_worker_costs_only_itself(monkeypatch):
     monkeypatch.setattr(runner, "SECONDS_PER_CALL", 2)
     chunks = [["a", "crash", "b"], ["hang"], ["bug", "c"], ["d"]]

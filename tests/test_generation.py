@@ -29,7 +29,7 @@ def test_a_molecule_that_was_never_seen_can_be_spelled():
 
 def test_invalid_beams_are_dropped_and_equal_sets_merged():
     speller = Speller(["CO ", "OC ", "O ", "C( "])
-    merged = _merged(speller, [((3,), -0.1), ((2,), -1.5), ((0, 2), -2.0), ((2, 1), -2.0), ((), -3.0)])
+    merged = _merged(speller, {(3,): -0.1, (2,): -1.5, (0, 2): -2.0, (2, 1): -2.0, (): -3.0})
     assert list(merged) == [{"CO", "O"}, {"O"}]
     assert merged[frozenset(["CO", "O"])] == pytest.approx(-1.307, abs=1e-3)
 

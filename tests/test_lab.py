@@ -106,3 +106,10 @@ def test_the_next_wells_are_new_and_better_than_the_first(run, tmp_path):
     assert ("XPhos", "K3PO4", 100) in chosen
     assert all(int(row["low"]) <= int(row["prediction"]) <= int(row["high"]) for row in rows)
     assert run("next", results, "--options", options, "-o", results)[0] == 2
+
+
+def test_results_without_reactions_may_have_a_title_and_an_empty_column(tmp_path):
+    rows = [["XPhos", "K2CO3", "", 45], ["SPhos", "K3PO4", "", 12], ["dppf", "Cs2CO3", "", 70]]
+    plain = save_rows(tmp_path / "a.csv", [["ligand", "base", "yield"], *(row[:2] + row[3:] for row in rows)])
+    typed = save_rows(tmp_path / "b.csv", [["Suzuki reaction screen"], ["ligand", "base", "time", "yield"], *rows])
+    assert ralign.next_plate(typed, wells=4).table == ralign.next_plate(plain, wells=4).table

@@ -8,10 +8,9 @@ from ralign.chem.graph import graph_of
 from ralign.chem.layout import layout_of
 from ralign.chem.parser import parse_reaction
 from ralign.chem.reaction import NO_SOURCE
-from tests.helpers import ACYLATION, EXAMPLES, understood
+from tests.helpers import ACYLATION, EXAMPLES, respelled, understood
 
 HARDER = [
-    "C=CC=C.C=CC(=O)OC>>COC(=O)C1CC=CCC1",
     "NNc1ccccc1.O=C1CCCCC1>>c1ccc2c3c([nH]c2c1)CCCC3",
     "CC(=O)CC(C)=O.NN>>Cc1cc(C)[nH]n1",
     "NC(N)=S.O=C(CBr)c1ccccc1>>Nc1nc(-c2ccccc2)cs1",
@@ -183,3 +182,20 @@ def test_a_peptide_too_long_for_the_network_is_mapped_and_drawn_around_its_centr
 def test_sides_that_are_the_same_or_unrelated_are_refused(text, words):
     with pytest.raises(ReactionError, match=words):
         understood(text)
+
+
+@pytest.mark.parametrize(
+    "reaction",
+    [
+        "C=CC=C.C=CC(=O)OC>>COC(=O)C1CC=CCC1",
+        "C=CC(C)=C.C=CC(C)=O>>CC(=O)C1CC=C(C)CC1",
+        "C1=CCCC=C1.C=CC#N>>N#CC1CC2C=CC1CC2",
+        "C=CC=C.COC(=O)C#CC(=O)OC>>COC(=O)C1=C(C(=O)OC)CC=CC1",
+        "C=C/C=C/CCC/C=C/C(=O)OC>>COC(=O)[C@@H]1CC=C[C@@H]2CCC[C@H]12",
+        "C=C(C)C(C)=C.CCOC(=O)C=O>>CCOC(=O)C1CC(C)=C(C)CO1",
+    ],
+)
+def test_a_diels_alder_forms_two_bonds_and_moves_the_double_bonds(reaction):
+    changes = understood(respelled(reaction, 2)).alignment.bond_changes
+    assert sorted(change.after - change.before for change in changes) == [-1, -1, -1, 1, 1, 1]
+    assert (sum(not change.before for change in changes), all(change.after for change in changes)) == (2, True)

@@ -1,9 +1,11 @@
 import json
 import math
 
+import pandas as pd
 import pytest
 
 import ralign
+from ralign.nn.stand_ins import SHARE, WELL, with_stand_ins
 from ralign.predict.screen import screen_of
 from tests.helpers import EXAMPLES, SUZUKI, respelled
 
@@ -58,6 +60,18 @@ def test_reagents_count_by_name_and_over_the_arrow_and_fill_the_screen():
     assert (screen.roles, len(screen.rows), len(screen.columns)) == (("ligand", "base"), 4, 3)
     cell = screen.cells[screen.rows.index("XPhos")][screen.columns.index("P2Et")]
     assert cell.value == pytest.approx(named.estimate.value, abs=0.01)
+
+
+def test_a_new_reagent_is_answered_through_the_measured_ones_most_like_it():
+    known = {"ligand": ["CP(C)C", "c1ccc(P(c2ccccc2)c2ccccc2)cc1", "CCP(CC)CC"], "base": ["CCN(CC)CC", "[Na+].[OH-]"]}
+    wells = pd.DataFrame(
+        {"ligand": ["CP(C)C", "Cc1ccc(P(c2ccccc2)c2ccccc2)cc1", "?mix"], "base": ["CCN(CC)CC"] * 2 + ["N"]}
+    )
+    rows = with_stand_ins(wells, known, {role: ~wells[role].isin(known[role]).to_numpy() for role in known})
+    assert all(rows[role].isin(known[role]).all() for role in known)
+    assert rows.groupby(WELL).size().tolist() == [1, 3, 6]
+    assert rows.groupby(WELL)[SHARE].sum().tolist() == pytest.approx([1, 1, 1])
+    assert rows[rows[WELL] == 1].set_index("ligand")[SHARE][known["ligand"][1]] > 0.7
 
 
 def test_each_suggestion_has_the_general_models_range():

@@ -137,3 +137,9 @@ def test_the_report_is_self_contained_and_keeps_user_text_as_text():
     assert "<script" not in page
     assert "&lt;script src=x" in page
     assert {source[:5] for source in re.findall(r' src="([^"]*)"', page)} == {"data:"}
+
+
+def test_a_long_list_is_filled_and_starts_as_a_short_one_does():
+    for reaction in EXAMPLES.values():
+        few, many = ([each.names for each in ralign.suggest_conditions(reaction, top).suggestions] for top in (3, 10))
+        assert (many[:3], len(set(many))) == (few, 10), reaction

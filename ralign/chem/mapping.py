@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from ralign.chem.alignment import Alignment
 from ralign.chem.assets import asset_rows
+from ralign.chem.cycloaddition import diels_alder
 from ralign.chem.graph import AROMATIC, Graph, graph_of
 from ralign.chem.matcher import match
 from ralign.chem.reaction import NO_SOURCE
@@ -33,6 +34,8 @@ def best_alignment(molecules: Sequence[str], product: Graph) -> Alignment:
         best = _with_repeats(best)
     if _known(best).trusted or edits(best) < _LEAST_DOUBTFUL_EDITS:
         return best
+    if cycloaddition := diels_alder(best.reactants, product):
+        return cycloaddition
     # Imported here because it loads torch, which most reactions can do without.
     from ralign.chem.attention_mapper import map_by_attention
 

@@ -2,6 +2,7 @@
 
 import re
 
+from ralign.chem.units import Unit, converted, unit_named, unit_of
 from ralign.errors import TableError
 
 YIELD_RULES = (
@@ -10,12 +11,15 @@ YIELD_RULES = (
 )
 
 _NUMBER = r"\d+(?:[.,]\d+)?|[.,]\d+"
-_WITH_UNIT = re.compile(rf"(?:~|≈|ca\.?)?\s*([+-]?(?:{_NUMBER})(?:e[+-]?\d+)?)\s*(?:±.*|(?:[°º]\s*)?[a-z %/]*)")
+_WITH_UNIT = re.compile(
+    rf"(?:~|≈|ca\.?)?\s*([+-]?(?:{_NUMBER})(?:e[+-]?\d+)?)\s*(?:±\s*[\d.,]+\s*)?[°º]?\s*([a-z/]*)[a-z %/.]*"
+)
 _BOUND = re.compile(rf"([<>≤≥])=?\s*({_NUMBER})\s*%?")
 _SEVERAL = re.compile(rf"(?:{_NUMBER})\s*%?(?:\s*(?:[-–;/]|,\s|and|to)\s*(?:{_NUMBER})\s*%?)+")
 _WORDS = {"trace": 1, "traces": 1, "tr": 1, "nd": 0, "nr": 0, "noreaction": 0, "notdetected": 0, "quant": 100}
 _WORDS |= {"quantitative": 100, "noproduct": 0, "failed": 0}
-_ROOM_TEMPERATURE = {"rt": 22.0, "roomtemperature": 22.0, "ambient": 22.0}
+_CONDITION_WORDS = dict.fromkeys(("rt", "roomtemp", "roomtemperature", "ambient"), "22 c")
+_CONDITION_WORDS |= dict.fromkeys(("overnight", "o/n", "on"), "16 h")
 _TITLES = {"temperature_c": "temperature (°C)", "time_h": "time (h)", "concentration_m": "concentration (M)"}
 _HIGHEST_YIELD = 150
 
@@ -27,11 +31,16 @@ def number_title(name: str) -> str:
 
 def read_number(text: str) -> float | None:
     """A number with either decimal mark and any unit, which is ignored. None if this is no number."""
-    text = text.strip().casefold().replace("−", "-")
-    if match := _WITH_UNIT.fullmatch(text):
-        number = float(match.group(1).replace(",", "."))
-        return number if abs(number) < 1e12 else None
-    return _ROOM_TEMPERATURE.get(_letters(text))
+    return _with_unit(text)[0]
+
+
+def read_condition(cell: str, title: str = "", name: str = "") -> float | None:
+    """A cell of the column `title`, in the unit that the title `name` has."""
+    number, word = _with_unit(_CONDITION_WORDS.get(_letters(cell.casefold()), cell))
+    unit: Unit | None = unit_of(title)
+    if unit and word and not (unit := unit_named(word, unit.quantity)):
+        return None
+    return None if number is None else converted(number, unit, unit_of(name))
 
 
 def read_yields(cells: list[str]) -> list[float | TableError]:
@@ -56,7 +65,7 @@ def _yield(cell: str, scale: float) -> float | TableError:
     elif _SEVERAL.fullmatch(text):
         values = [float(each.replace(",", ".")) for each in re.findall(_NUMBER, text)]
         value = scale * sum(values) / len(values)
-    elif _letters(text) not in _ROOM_TEMPERATURE and (number := read_number(text)) is not None:
+    elif (number := read_number(text)) is not None:
         value = scale * number
     else:
         return _unreadable(cell)
@@ -64,6 +73,13 @@ def _yield(cell: str, scale: float) -> float | TableError:
     if not -5 <= value <= _HIGHEST_YIELD:
         return TableError(f"A yield of {value:g}% is not possible. Correct it, or leave the cell empty.")
     return min(max(value, 0), 100)
+
+
+def _with_unit(text: str) -> tuple[float | None, str]:
+    text = re.sub("^[−–]", "-", text.strip().casefold()).replace("℃", "°c")
+    if (match := _WITH_UNIT.fullmatch(text)) and abs(number := float(match[1].replace(",", "."))) < 1e12:
+        return number, match[2]
+    return None, ""
 
 
 def _letters(text: str) -> str:

@@ -1,23 +1,25 @@
 """A table of experiments: which columns hold what, and each row as a well."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 
 from ralign.chem.agents import as_category, by_role, is_blank, read_agents
 from ralign.chem.labels import label_of
-from ralign.chem.measurements import read_number
+from ralign.chem.measurements import read_condition
 from ralign.chem.parser import parse_reaction
 from ralign.chem.tables import ReactionColumns, Table, column_key
 from ralign.chem.traits import traits_of
 from ralign.chem.understanding import MappedReaction, understand
+from ralign.chem.units import converted, unit_of
 from ralign.chem.well import REACTANTS, Well, marked_reactants
 from ralign.errors import RAlignError, ReactionError, TableError
 
 _ROLE = re.compile(r"cat(alyst|\b)|ligand|base|solvent|additive|agent|acid|oxidant|reductant|salt|metal|source")
 _MIXED = re.compile(r"(re)?agents(smiles)?|conditions")
-_NUMBER = re.compile(r"temp|time|conc|eq(uiv|\b)|load|pressure|mol\s*%|°|volume|scale \(|^t\b|^ph$")
+_NUMBER = re.compile(r"temp|time|duration|conc|molarity|eq(uiv|\b)|load|pressure|mol\s*%|°|volume|scale \(|^t\b|^ph$")
 _NOT_A_CONDITION = re.compile(r"split|(\b|_)(id|lot|cas|batch|date|stamp)(\b|_)|timestamp")
 _TARGETS = {
     "yield": re.compile(r"yield|conversion|area|result|outcome"),
@@ -37,6 +39,8 @@ class Columns:
     """Agents of any role together, as patents list them. Work-up agents are cleaned away."""
     structures: Mapping[str, str] = field(default_factory=dict)
     """SMILES for the lab's own names."""
+    header: Sequence[str] = ()
+    """Where the numbers' titles, and so their units, are not the names that they are keyed by."""
 
 
 def likely_targets(table: Table, task: str) -> list[int]:
@@ -70,7 +74,7 @@ def guess_columns(
         if i in reaction_place.places or i in beside or _NOT_A_CONDITION.search(title):
             continue
         cells = [row[i] for row in table.rows[:_PEEK_ROWS] if not is_blank(row[i])]
-        is_numeric = 2 * sum(read_number(cell) is not None for cell in cells) > len(cells)
+        is_numeric = 2 * sum(read_condition(cell) is not None for cell in cells) > len(cells)
         if _NUMBER.search(title) and (is_numeric or not cells):
             numbers[title] = i
         elif _MIXED.fullmatch(column_key(title)):
@@ -83,24 +87,39 @@ def guess_columns(
 def columns_for(
     table: Table, roles: Collection[str], numbers: Collection[str], reaction: str | None, structures: Mapping[str, str]
 ) -> Columns:
-    """For a model with these roles and numbers. A title may lack the model's unit: temperature is temperature_c."""
+    """For a model with these roles and numbers. Its temperature_c may be titled T (K)."""
     guess = guess_columns(table, reaction)
     named = {name: place for name in (*roles, *numbers) if (place := table.find(name)) is not None}
+    others = {title: i for title, i in guess.numbers.items() if i not in named.values()}
+    names = _model_names(others, [name for name in numbers if name not in named])
     return Columns(
         guess.reaction,
         {title: i for title, i in guess.roles.items() if i not in named.values()}
         | {role: named[role] for role in roles if role in named and named[role] not in guess.mixed},
-        {number_named(title, numbers): i for title, i in guess.numbers.items() if i not in named.values()}
-        | {name: named[name] for name in numbers if name in named},
+        {names[title]: i for title, i in others.items()} | {name: named[name] for name in numbers if name in named},
         guess.mixed,
         structures,
+        table.header,
     )
 
 
-def number_named(name: str, numbers: Collection[str]) -> str:
-    """The one of a model's numbers whose name starts so, or else the name itself."""
-    longer = [each for each in numbers if column_key(each).startswith(column_key(name))]
-    return longer[0] if len(longer) == 1 else name
+def numbers_for(given: Mapping[str, float], numbers: Collection[str]) -> dict[str, float]:
+    """Under the names, and in the units, of a model with these numbers."""
+    names = _model_names(given, numbers)
+    return {names[name]: converted(float(value), unit_of(name), unit_of(names[name])) for name, value in given.items()}
+
+
+def _model_names(titles: Collection[str], numbers: Collection[str]) -> dict[str, str]:
+    """For each title, the one of a model's numbers that starts so or is the same quantity; or else itself."""
+    names = {}
+    for title in titles:
+        unit = unit_of(title)
+        longer = [each for each in numbers if column_key(each).startswith(column_key(title))]
+        alike = [each for each in numbers if unit and (other := unit_of(each)) and other.quantity == unit.quantity]
+        names[title] = next((found[0] for found in (longer, alike) if len(found) == 1), title)
+    # Of "addition time" and "reaction time", neither may pass for the model's time.
+    claims = Counter(names.values())
+    return {title: name if claims[name] == 1 else title for title, name in names.items()}
 
 
 def read_wells(
@@ -134,10 +153,12 @@ def well_of(
 def numbers_in(row: Sequence[str], columns: Columns) -> dict[str, float]:
     numbers = {}
     for name, i in columns.numbers.items():
-        if (number := read_number(row[i])) is not None:
+        if (number := read_condition(row[i], columns.header[i] if columns.header else name, name)) is not None:
             numbers[name] = number
         elif not is_blank(row[i]):
-            raise TableError(f'"{row[i][:40]}" under {name} is not a number. Correct it, or leave the cell empty.')
+            raise TableError(
+                f'"{row[i][:40]}" under {name} is not a number in a known unit. Correct it, or leave the cell empty.'
+            )
     return numbers
 
 

@@ -184,5 +184,12 @@ def _header_of(rows: list[list[str]]) -> tuple[list[str], int]:
     above = [i for i, row in enumerate(rows[:first_reaction]) if any(cell.strip() for cell in row)]
     naming = [i for i in above if any(map(_REACTION_NAME.search, rows[i]))]
     exact = [i for i in naming if "reaction" in map(column_key, rows[i])]
-    chosen = exact[:1] or naming[-1:] or (above[:1] if first_reaction is None else above[-1:])
+    chosen = exact[:1] or (_full_rows(rows)[:1] if first_reaction is None else []) or naming[-1:]
+    chosen = chosen or (above[:1] if first_reaction is None else above[-1:])
     return (rows[chosen[0]], chosen[0] + 1) if chosen else ([], 0)
+
+
+def _full_rows(rows: list[list[str]]) -> list[int]:
+    """Those that could head a table without reactions: a title or a note fills fewer cells."""
+    filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
+    return [i for i, count in enumerate(filled) if count >= max(sorted(filled)[len(filled) // 2] - 1, 2)]

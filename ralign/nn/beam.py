@@ -54,7 +54,7 @@ def beam_search(
                 # Scores only fall, so a prefix that is behind a full list of finished sequences cannot enter it.
                 parents, tokens = _best(totals[:, :end], owners, places, bars[:, -1], beams)
                 children = torch.cat([children, parents * end + tokens])
-        children, numbers = children.unique(return_inverse=True)
+        children, numbers = torch.unique(children, return_inverse=True)
         followed.reached = numbers[: len(followed.running)]
         parents, tokens = children // end, children % end
         prefixes, scores = prefixes.extended(parents, tokens), totals[parents, tokens]

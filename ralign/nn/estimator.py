@@ -72,7 +72,7 @@ class Estimator:
         asked = rows.drop(columns=[WELL, SHARE])
         places = asked.groupby(list(asked), sort=False).ngroup().to_numpy()
         outputs = self._network_mean(Wells(wells.graphs, asked.drop_duplicates()))[places]
-        networks = card.bounded(np.bincount(rows[WELL], rows[SHARE] * outputs, len(wells)))
+        networks = card.bounded(np.bincount(rows[WELL], rows[SHARE] * outputs, len(wells)).astype(float))
         partner = self.partner_values(wells)
         value = card.blended(networks, partner)
         if card.factors:

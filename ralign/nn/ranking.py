@@ -20,8 +20,8 @@ from ralign.nn.neighbours import Neighbours, Sets, padded, unpadded
 from ralign.progress import Progress, silent
 
 # Sixteen of each take a third longer, and on val rows find no more records.
-BEAMS = 10
-VOTED_SETS = 12
+_BEAMS = 10
+_VOTED_SETS = 12
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,11 @@ class Pool:
 
 @torch.inference_mode()
 def gather(
-    model: ConditionsModel, graphs: Graphs, wishes: Sequence[Wishes | None] | None = None, progress: Progress = silent
+    model: ConditionsModel,
+    graphs: Graphs,
+    wishes: Sequence[Wishes | None] | None = None,
+    progress: Progress = silent,
+    widening: int = 1,
 ) -> list[Pool]:
     """One pool a reaction. It holds the likeliest sets, and beside them the likeliest that meet the wishes."""
     pools: dict[int, Pool] = {}
@@ -74,7 +78,8 @@ def gather(
         part = graphs.take(rows)
         memories = model.network.encode(collate(part, model.network.device))
         neighbours = model.precedents.search(fingerprints_of(part))
-        scores = beam_search(model.network, memories, BEAMS, given=[voted_sets(each) for each in neighbours])
+        voted = [voted_sets(each, most=widening * _VOTED_SETS) for each in neighbours]
+        scores = beam_search(model.network, memories, widening * _BEAMS, given=voted)
         for place, row in enumerate(rows):
             if wishes and (wish := wishes[row]):
                 scores[place] |= _wished(model, of_rows(memories, [place]), wish, scores[place], neighbours[place])
@@ -102,7 +107,7 @@ def _substituted(model: ConditionsModel, sets: list[Tokens], required: frozenset
     return [tuple(sorted(tokens)) for tokens in edited if len(tokens) <= MAX_SUBSTANCES]
 
 
-def voted_sets(neighbours: Neighbours, wishes: Wishes | None = None, most: int = VOTED_SETS) -> list[Tokens]:
+def voted_sets(neighbours: Neighbours, wishes: Wishes | None = None, most: int = _VOTED_SETS) -> list[Tokens]:
     tally: dict[Tokens, float] = defaultdict(float)
     shares = votes(neighbours, SHARP) * (np.exp(-wishes.costs(neighbours.sets)) if wishes else 1)
     for tokens, vote in zip(unpadded(neighbours.sets), shares.tolist(), strict=True):

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from ralign.chem.agents import agent_name, is_blank
 from ralign.chem.plate import Columns, numbers_in, understood
@@ -13,6 +13,9 @@ from ralign.errors import ModelError, RAlignError
 from ralign.predict.answer import Answer, percent, rounded
 from ralign.predict.constraints import Constraints
 from ralign.predict.estimate import Estimate
+
+if TYPE_CHECKING:
+    from ralign.nn.estimator import Estimator
 
 LOW, NORMAL = "low", "normal"
 
@@ -67,23 +70,34 @@ class OutcomeTask:
     def __call__(self, rows: list[list[str]]) -> list[list[str]]:
         from ralign.predict.models import GENERAL, estimator
 
-        estimator(self.model or GENERAL, self.device)  # a wrong model or device is the job's fault, not a row's
-        if self.model and (model := estimator(self.model, self.device)).card.task == "selectivity":
-            raise ModelError(f"Use `ralign predict` with the selectivity model “{model.card.title}”.")
-        results = map(partial(_tried, self._yield if self.task == "yield" else self._selectivity), rows)
+        model = estimator(self.model or GENERAL, self.device)  # a wrong model or device is the job's fault, not a row's
+        if self.task == "yield":
+            return self._yields(rows, model if self.model else None)
+        if self.model:
+            raise ModelError("A selectivity batch uses the shipped models. For another one, run `ralign predict`.")
+        results = map(partial(_tried, self._selectivity), rows)
         return [_error(each) if isinstance(each, RAlignError) else each for each in results]
 
-    def _yield(self, row: list[str]) -> list[str]:
-        from ralign.predict.yields import predict_yield
+    def _yields(self, rows: list[list[str]], model: "Estimator | None") -> list[list[str]]:
+        from ralign.predict.yield_answer import YieldAnswer
+        from ralign.predict.yields import YieldQuestion, predict_yields
 
-        reagents = {role: row[i] for role, i in self.columns.roles.items()}
-        reagents |= {f"agents {i}": row[i] for i in self.columns.mixed if not is_blank(row[i])}
-        reaction, numbers = understood(self.columns.reaction.text(row)), numbers_in(row, self.columns)
-        answer = predict_yield(
-            reaction, reagents, numbers, constraints=self.constraints, model=self.model, device=self.device
-        )
-        subject = "; ".join(f"{role}: {name}" for role, name in answer.conditions.items())
-        return _outcome(answer.estimate, subject, answer.model.card.title, answer.warnings, answer.notes)
+        def question(row: list[str]) -> YieldQuestion:
+            reagents = {role: row[i] for role, i in self.columns.roles.items()}
+            reagents |= {f"agents {i}": row[i] for i in self.columns.mixed if not is_blank(row[i])}
+            reaction = understood(self.columns.reaction.text(row))
+            return YieldQuestion.of(reaction, reagents, numbers_in(row, self.columns), model)
+
+        def cells(answer: YieldAnswer | RAlignError) -> list[str]:
+            if isinstance(answer, RAlignError):
+                return _error(answer)
+            subject = "; ".join(f"{role}: {name}" for role, name in answer.conditions.items())
+            return _outcome(answer.estimate, subject, answer.model.card.title, answer.warnings, answer.notes)
+
+        read = [_tried(question, row) for row in rows]
+        valid = [each for each in read if isinstance(each, YieldQuestion)]
+        answers = iter(predict_yields(valid, self.constraints, model, self.device))
+        return [cells(next(answers) if isinstance(each, YieldQuestion) else each) for each in read]
 
     def _selectivity(self, row: list[str]) -> list[str]:
         from ralign.predict.selectivity import SiteAnswer, predict_selectivity

@@ -1,5 +1,7 @@
 """Suggestions from the reagent library: the network and the precedents, under the user's constraints."""
 
+from dataclasses import replace
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -18,6 +20,7 @@ from ralign.predict.precedents import precedents_of, support_of, warning_of
 
 _PLAIN_TOP = 10
 _WIDE_BEAMS = 64
+_WIDENING = 3
 _LEAST_IF_WORKED = -4.0
 _METALS = ("palladium", "copper", "nickel", "platinum", "ruthenium", "rhodium")
 
@@ -36,7 +39,20 @@ class Advisor(BaseAdvisor[ConditionsModel]):
         is_plain = not penalties.any() and questions[0].top <= _PLAIN_TOP
         searches = [None if is_plain and not each.required and not each.added else each for each in wishes]
         pools = gather(self.model, graphs, searches)
-        return [self._answer(*each) for each in zip(questions, wishes, pools, strict=True)]
+        answers = [self._answer(*each) for each in zip(questions, wishes, pools, strict=True)]
+        # A list that falls short is filled from a wider search. Its first suggestions stay, however many are asked for.
+        short = {
+            row: answer
+            for row, answer in enumerate(answers)
+            if isinstance(answer, Answer) and not searches[row] and len(answer.suggestions) < questions[row].top
+        }
+        wider = gather(self.model, graphs.take(np.array(list(short), int)), widening=_WIDENING)
+        for (row, answer), pool in zip(short.items(), wider, strict=True):
+            if isinstance(more := self._answer(questions[row], wishes[row], pool), Answer):
+                listed = {each.smiles for each in answer.suggestions}
+                joined = answer.suggestions + tuple(each for each in more.suggestions if each.smiles not in listed)
+                answers[row] = replace(answer, suggestions=joined[: questions[row].top])
+        return answers
 
     def _wishes(self, question: Question, penalties: NDArray[np.float64]) -> Wishes:
         tokens = self.model.tokens

@@ -2,12 +2,14 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import product
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from ralign.chem.agents import is_blank
 from ralign.chem.measurements import read_yields
 from ralign.chem.plate import Columns, agents_in, guess_columns, numbers_in, reactants_in, target_column
 from ralign.chem.table_output import apart_from
@@ -41,6 +43,8 @@ def next_plate(
     done = stacked(list(map(read_table, paths)))
     place = target_column(done, "yield", target)
     columns = guess_columns(done, column, [place], needs_reaction=False)
+    filled = {name: i for name, i in columns.numbers.items() if not all(map(is_blank, done.column(i)))}
+    columns = replace(columns, numbers=filled)
     if not (columns.roles or columns.numbers or columns.mixed):
         raise TableError("No column holds conditions. Give them titles such as catalyst, base, solvent, temperature.")
     offered = read_table(Path(options)) if options else _combinations(done, columns, place)
@@ -52,7 +56,8 @@ def next_plate(
     faults |= {row: str(value) for row, value in enumerate(values) if isinstance(value, TableError)}
     finished = tried.drop(index=faults, errors="ignore")
     if not _LEAST_RESULTS <= len(finished) <= MAX_RESULTS:
-        raise TableError(f"Give {_LEAST_RESULTS} to {MAX_RESULTS:,} wells with a yield; this has {len(finished):,}.")
+        limits = f"Give {_LEAST_RESULTS} to {MAX_RESULTS:,} wells with a yield; this has {len(finished):,}."
+        raise TableError(f"{limits} {faults_in_words(faults)}".strip())
 
     candidates, unread = _factors(offered, _same_columns(offered, done, columns))
     shared = [name for name in finished if name in candidates]

@@ -8,7 +8,7 @@ from ralign.predict.answer import percent
 from ralign.predict.report import image_html, notices_html, record_html, table_html
 from ralign.predict.screen import MeasuredWell
 from ralign.predict.selectivity import EnantioAnswer, SiteAnswer
-from ralign.predict.yields import YieldAnswer
+from ralign.predict.yield_answer import YieldAnswer
 
 Rows = tuple[list[str], list[list[str]]]
 

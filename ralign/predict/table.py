@@ -11,7 +11,7 @@ from ralign.nn.estimator import Estimator
 from ralign.nn.well_table import wells_of
 from ralign.predict.batch import BatchSummary
 from ralign.predict.models import estimates, estimator
-from ralign.predict.yields import domain_warnings
+from ralign.predict.yields import domain_warnings, mean_notes
 from ralign.progress import Progress, silent
 
 TITLES = ("prediction", "low", "high", "in_domain", "status", "message")
@@ -44,8 +44,12 @@ def predicted_cells(
     wells, faults = wells_of(rows, columns, model.card.layout.roles, progress)
     cells = {row: ["", "", "", "", "error", reason] for row, reason in faults.items()}
     if len(wells):
+        spans = model.card.layout.numbers
+        unset = wells.frame.reindex(columns=[name for name in spans if spans[name].spread]).isna().to_dict("index")
         for row, each, reasons in zip(
             wells.frame.index, estimates(model, wells), outside_domain(model, wells), strict=True
         ):
-            cells[row] = [*each.cells(), "no" if reasons else "yes", "ok", " ".join(domain_warnings(model, reasons))]
+            filled = mean_notes(model, [name for name, is_unset in unset[row].items() if is_unset])
+            message = " ".join([*domain_warnings(model, reasons), *filled])
+            cells[row] = [*each.cells(), "no" if reasons else "yes", "ok", message]
     return [cells[row] for row in range(len(rows))]

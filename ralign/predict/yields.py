@@ -1,30 +1,29 @@
 """The yield of one reaction: from a plate model inside its domain, and from the general model otherwise."""
 
 import math
-from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass, replace
-from functools import partial
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 from ralign.chem.agents import agent_name, as_category, read_agents
 from ralign.chem.measurements import number_title
 from ralign.chem.parser import read_reaction
-from ralign.chem.plate import number_named, well_of
+from ralign.chem.plate import numbers_for, well_of
 from ralign.chem.understanding import MappedReaction, understand
 from ralign.chem.well import Well
-from ralign.errors import ConstraintError, ModelError
+from ralign.errors import ConstraintError, ModelError, RAlignError
 from ralign.nn.domain import outside_domain
 from ralign.nn.estimator import Estimator
-from ralign.nn.fingerprints import fingerprints_of
 from ralign.nn.wells import Wells
+from ralign.predict.answer import Answer
 from ralign.predict.conditions import advisor
 from ralign.predict.constraints import Constraints
-from ralign.predict.estimate import GENERAL_CAVEAT, Estimate
-from ralign.predict.models import GENERAL, estimates, estimator, general_well, screens_for, shipped
-from ralign.predict.precedents import precedents_of
-from ralign.predict.screen import MeasuredWell, completed, nearest_wells, open_roles
+from ralign.predict.estimate import GENERAL_CAVEAT
+from ralign.predict.models import GENERAL, YIELD_SCREENS, estimates, estimator, general_well, screens_for, shipped
+from ralign.predict.screen import completed, open_roles
+from ralign.predict.yield_answer import YieldAnswer
 
 Reagents = str | Iterable[str] | Mapping[str, str]
 """Names or SMILES, which may be keyed by role. There "none" leaves the role empty."""
@@ -32,60 +31,22 @@ Reagents = str | Iterable[str] | Mapping[str, str]
 Agents = Mapping[str, tuple[str, ...]]
 """SMILES by role. What is keyed by anything else gets its role from the model."""
 
-_PRECEDENTS = 6
 
-
-@dataclass(frozen=True)
-class YieldAnswer:
+class YieldQuestion(NamedTuple):
     reaction: MappedReaction
-    well: Well
-    model: Estimator
-    estimate: Estimate
-    warnings: tuple[str, ...]
-    """Why the reaction is outside the domain of the model that was used."""
-    notes: tuple[str, ...]
-    general: Estimate | None = None
-    """Given beside a chosen model that is outside its domain."""
+    agents: Agents
+    numbers: Mapping[str, float]
+    """Each in the unit that its name has."""
 
-    @property
-    def in_domain(self) -> bool:
-        return not self.warnings
-
-    @property
-    def is_general(self) -> bool:
-        return self.model.measured is None
-
-    @property
-    def conditions(self) -> dict[str, str]:
-        """Names by role, and the numbers that the model reads."""
-        names = {role: agent_name(agents) for role, agents in self.well.agents.items()}
-        spans = self.model.card.layout.numbers
-        return names | {
-            number_title(name): f"{self.well.numbers.get(name, span.mean):.3g}" for name, span in spans.items()
-        }
-
-    def nearest(self) -> list[MeasuredWell]:
-        """Measured wells or, for a general model, patent reactions with a yield."""
-        if not self.is_general:
-            return nearest_wells(self.model, self.well)
-        patents = advisor(device=str(self.model.device)).model
-        (near,) = patents.precedents.search(fingerprints_of(Wells.of([self.well]).graphs))
-        found = precedents_of(patents, near, _PRECEDENTS, needs_yield=True)
-        return [MeasuredWell(each.reaction, each.names, each.yield_percent or 0, False) for each in found]
-
-    def to_dict(self) -> dict[str, Any]:
-        """As `ralign yield --json` prints it."""
-        return {
-            "reaction": str(self.reaction),
-            **self.estimate.to_dict(),
-            "model": self.model.card.title,
-            "in_domain": self.in_domain,
-            "conditions": self.conditions,
-            "warnings": list(self.warnings),
-            "notes": list(self.notes),
-            "general": self.general and self.general.to_dict(),
-            "nearest": [asdict(each) | {"value": round(each.value)} for each in self.nearest()],
-        }
+    @classmethod
+    def of(
+        cls, reaction: MappedReaction, reagents: Reagents, numbers: Mapping[str, float], model: Estimator | None
+    ) -> "YieldQuestion":
+        if not all(map(math.isfinite, numbers.values())):
+            raise ConstraintError("Give the temperature, time and concentration as plain numbers.")
+        listed = [reagents] if isinstance(reagents, str) else reagents
+        texts = reagents.items() if isinstance(reagents, Mapping) else enumerate(listed)
+        return cls(reaction, {str(role).casefold(): _agents(text, model) for role, text in texts}, numbers)
 
 
 def predict_yield(
@@ -102,35 +63,47 @@ def predict_yield(
     Reagents that are not given are chosen, under the `constraints`, and a note says so.
     """
     mapped = reaction if isinstance(reaction, MappedReaction) else understand(read_reaction(reaction))
-    numbers, constraints = numbers or {}, constraints or Constraints.of()
-    if not all(map(math.isfinite, numbers.values())):
-        raise ConstraintError("Give the temperature, time and concentration as plain numbers.")
     chosen = None if model is None else estimator(model, device)
-    texts = (
-        reagents
-        if isinstance(reagents, Mapping)
-        else dict(enumerate([reagents] if isinstance(reagents, str) else reagents))
-    )
-    agents = {str(role).casefold(): _agents(text, chosen) for role, text in texts.items()}
-    general = partial(_general_answer, reaction=mapped, agents=agents, constraints=constraints)
-    plate = partial(_plate_answer, reaction=mapped, agents=agents, numbers=numbers, constraints=constraints)
-    if chosen is not None:
-        if chosen.card.task != "yield":
-            raise ModelError(f"{model} holds a {chosen.card.task} model. Use `ralign predict` with it.")
-        if chosen.measured is None:
-            return general(chosen)
-        answer = plate(chosen)
-        return answer if answer.in_domain else replace(answer, general=general(shipped(GENERAL, device)).estimate)
-    notes = []
-    for name in screens_for(mapped.alignment):
-        answer = plate(shipped(name, device))
-        if answer.in_domain:
-            return answer
-        notes.append(f"{' '.join(answer.warnings)} So the general estimate is shown.")
-    if numbers:
-        notes.append(f"The general model does not read {' or '.join(map(number_title, numbers))}.")
-    answer = general(shipped(GENERAL, device))
-    return replace(answer, notes=(*notes, *answer.notes))
+    (answer,) = predict_yields([YieldQuestion.of(mapped, reagents, numbers or {}, chosen)], constraints, chosen, device)
+    if isinstance(answer, RAlignError):
+        raise answer
+    return answer
+
+
+def predict_yields(
+    questions: Sequence[YieldQuestion], constraints: Constraints | None, model: Estimator | None, device: str | None
+) -> list[YieldAnswer | RAlignError]:
+    """Each model is run once, on all the questions that are left for it."""
+    constraints, general = constraints or Constraints.of(), shipped(GENERAL, device)
+    if model is not None:
+        if model.card.task != "yield":
+            raise ModelError(f"“{model.card.title}” is a {model.card.task} model. Use `ralign predict` with it.")
+        if model.measured is None:
+            return _general_answers(model, questions, constraints)
+        answers = _plate_answers(model, questions, constraints)
+        outside = [row for row, answer in enumerate(answers) if not answer.in_domain]
+        beside = _general_answers(general, [questions[row] for row in outside], constraints)
+        for row, each in zip(outside, beside, strict=True):
+            answers[row] = replace(answers[row], general=None if isinstance(each, RAlignError) else each.estimate)
+        return list(answers)
+
+    found: dict[int, YieldAnswer | RAlignError] = {}
+    notes: dict[int, list[str]] = {row: [] for row in range(len(questions))}
+    screens = [screens_for(question.reaction.alignment) for question in questions]
+    for name in YIELD_SCREENS:
+        if rows := [row for row in notes if row not in found and name in screens[row]]:
+            answers = _plate_answers(shipped(name, device), [questions[row] for row in rows], constraints)
+            for row, answer in zip(rows, answers, strict=True):
+                if answer.in_domain:
+                    found[row] = answer
+                else:
+                    notes[row].append(f"{' '.join(answer.warnings)} So the general estimate is shown.")
+    rows = [row for row in notes if row not in found]
+    for row, each in zip(rows, _general_answers(general, [questions[row] for row in rows], constraints), strict=True):
+        if numbers := questions[row].numbers:
+            notes[row].append(f"The general model does not read {' or '.join(map(number_title, numbers))}.")
+        found[row] = each if isinstance(each, RAlignError) else replace(each, notes=(*notes[row], *each.notes))
+    return [found[row] for row in notes]
 
 
 def _agents(text: str, model: Estimator | None) -> tuple[str, ...]:
@@ -149,41 +122,54 @@ def domain_warnings(model: Estimator, reasons: list[str]) -> tuple[str, ...]:
     return (f"The model “{card.title}” covers {covers}.", *dict.fromkeys(reasons)) if reasons else ()
 
 
-def _plate_answer(
-    model: Estimator,
-    reaction: MappedReaction,
-    agents: Agents,
-    numbers: Mapping[str, float],
-    constraints: Constraints,
-) -> YieldAnswer:
-    card, layout = model.card, model.card.layout
-    named = {number_named(name, layout.numbers): float(value) for name, value in numbers.items()}
-    known = {role: members for role, members in agents.items() if role in layout.roles}
-    loose = [smiles for role, members in agents.items() if role not in known for smiles in members]
-    given = well_of(reaction, known, loose + [each.smiles for each in constraints.fixed], named, layout.roles)
-    well = completed(model, given, constraints)
-    wells, notes = Wells.of([well]), [*reaction.notes, *card.limits]
-    if chosen := [role for role in open_roles(model, given) if len(card.layout.roles[role]) > 1]:
-        notes.insert(0, f"Not given, and so chosen as the model's best: {', '.join(chosen)}.")
-    if unread := [name for name in well.numbers if name not in card.layout.numbers]:
-        notes.append(f"This model does not read {' or '.join(unread)}.")
-    warnings = domain_warnings(model, outside_domain(model, wells)[0])
-    return YieldAnswer(reaction, well, model, estimates(model, wells)[0], warnings, tuple(notes))
+def mean_notes(model: Estimator, unset: Iterable[str]) -> list[str]:
+    spans = model.card.layout.numbers
+    return [f"No {number_title(name)} was given, so this is for {spans[name].mean:.3g}." for name in unset]
 
 
-def _general_answer(
-    model: Estimator, reaction: MappedReaction, agents: Agents, constraints: Constraints
-) -> YieldAnswer:
-    listed, notes = [*chain(*agents.values()), *read_agents(".".join(reaction.agents))], []
-    if listed:
-        listed += [each.smiles for each in constraints.fixed]
-    else:
-        (first,) = advisor(device=str(model.device)).answer(reaction, 1, constraints, precedents=0).suggestions
-        listed = [component.smiles for component in first.components]
-        notes = ["No reagents were given, so this is for the first suggested recipe."]
-    well = general_well(reaction.alignment, sorted(set(listed)))
-    wells = Wells.of([well])
-    warnings = tuple(outside_domain(model, wells)[0])
-    return YieldAnswer(
-        reaction, well, model, estimates(model, wells)[0], warnings, (*notes, *reaction.notes, GENERAL_CAVEAT)
-    )
+def _plate_answers(model: Estimator, questions: Sequence[YieldQuestion], constraints: Constraints) -> list[YieldAnswer]:
+    layout, drafts = model.card.layout, []
+    for reaction, agents, numbers in questions:
+        known = {role: members for role, members in agents.items() if role in layout.roles}
+        loose = [smiles for role, members in agents.items() if role not in known for smiles in members]
+        named = numbers_for(numbers, layout.numbers)
+        given = well_of(reaction, known, loose + [each.smiles for each in constraints.fixed], named, layout.roles)
+        notes = mean_notes(model, (name for name, span in layout.numbers.items() if span.spread and name not in named))
+        if chosen := [role for role in open_roles(model, given) if len(layout.roles[role]) > 1]:
+            notes.insert(0, f"Not given, and so chosen as the model's best: {', '.join(chosen)}.")
+        notes += [*reaction.notes, *model.card.limits]
+        if unread := [name for name in named if name not in layout.numbers]:
+            notes.append(f"This model does not read {' or '.join(unread)}.")
+        drafts.append((reaction, completed(model, given, constraints), notes))
+    return [replace(each, warnings=domain_warnings(model, list(each.warnings))) for each in _estimated(model, drafts)]
+
+
+def _general_answers(
+    model: Estimator, questions: Sequence[YieldQuestion], constraints: Constraints
+) -> list[YieldAnswer | RAlignError]:
+    listed = [[*chain(*agents.values()), *read_agents(".".join(reaction.agents))] for reaction, agents, _ in questions]
+    bare = {row: question.reaction for row, question in enumerate(questions) if not listed[row]}
+    suggested = advisor(device=str(model.device)).answers(list(bare.values()), 1, constraints, 0) if bare else []
+    recipes, drafts = dict(zip(bare, suggested, strict=True)), {}
+    refusals = {row: each for row, each in recipes.items() if isinstance(each, RAlignError)}
+    for row, (reaction, _, _) in enumerate(questions):
+        agents, notes = listed[row] + [each.smiles for each in constraints.fixed], [*reaction.notes, GENERAL_CAVEAT]
+        if isinstance(recipe := recipes.get(row), Answer):
+            agents = [component.smiles for component in recipe.suggestions[0].components]
+            notes.insert(0, "No reagents were given, so this is for the first suggested recipe.")
+        if row not in refusals:
+            drafts[row] = (reaction, general_well(reaction.alignment, sorted(set(agents))), notes)
+    answers = dict(zip(drafts, _estimated(model, list(drafts.values())), strict=True))
+    return [refusals.get(row) or answers[row] for row in range(len(questions))]
+
+
+def _estimated(model: Estimator, drafts: Sequence[tuple[MappedReaction, Well, list[str]]]) -> list[YieldAnswer]:
+    if not drafts:
+        return []
+    wells = Wells.of([well for _, well, _ in drafts])
+    return [
+        YieldAnswer(reaction, well, model, estimate, tuple(reasons), tuple(notes))
+        for (reaction, well, notes), estimate, reasons in zip(
+            drafts, estimates(model, wells), outside_domain(model, wells), strict=True
+        )
+    ]
