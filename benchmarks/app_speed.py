@@ -22,7 +22,7 @@ def timed_change(page, selector, attribute, seconds):
     before = page.evaluate(read)
     start = time.perf_counter()
     yield
-    page.wait_for_function(f"before => ![before, undefined].includes({read})", arg=before, polling=10)
+    page.wait_for_function(f"before => ![before, undefined].includes({read})", arg=before, polling=10, timeout=120_000)
     seconds.append(time.perf_counter() - start)
 
 
@@ -41,10 +41,14 @@ def time_other_pages(page):
         ("Attention: first visit, peptide", ".ra-table", lambda: visit(page, "Attention")),
         ("Attention: a reaction", ".ra-table", lambda: paste(page, plate)),
         ("Attention: a layer", ".ra-attention", lambda: choose(page, "Decoder layer", "2")),
+        ("Attention: the 3D view", "iframe[srcdoc]", lambda: page.get_by_text("Show a conformer").click()),
         ("Attention: another model", ".ra-table", lambda: choose(page, "Model", "Yield")),
         ("Embeddings: first visit", ".ra-precedent", lambda: visit(page, "Embeddings")),
         ("Embeddings: colour", ".legend", lambda: page.get_by_role("radio", name="Element").click()),
         ("Embeddings: layer", ".annotation", lambda: page.get_by_role("slider").press("ArrowLeft")),
+        ("Embeddings: UMAP's first use", ".scatterlayer", lambda: page.get_by_text("UMAP in place").click()),
+        ("Embeddings: a reaction, by UMAP", ".scatterlayer", lambda: paste(page, plate.replace("Clc", "Brc"))),
+        ("Embeddings: back to PCA", ".scatterlayer", lambda: page.get_by_text("UMAP in place").click()),
         ("Embeddings: peptide", ".ra-precedent", lambda: paste(page, large)),
         ("Next plate: first visit, peptide", ".ra-plate", lambda: visit(page, "Next plate")),
         ("Next plate: a reaction", ".ra-plate", lambda: paste(page, plate)),
@@ -56,7 +60,7 @@ def time_other_pages(page):
     ]
     for name, selector, act in steps:
         seconds = []
-        with timed_change(page, selector, "innerHTML", seconds):
+        with timed_change(page, selector, "outerHTML", seconds):
             act()
         report(name, seconds)
 

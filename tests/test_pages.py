@@ -92,6 +92,10 @@ def test_embeddings_and_the_map(server, tab):
     expect(plots.first.locator(".legend")).to_contain_text("Br")
     page.get_by_role("slider").press("ArrowLeft")
     expect(plots.first).to_contain_text("Aligned encoder, layer 2")
+    point = plots.first.locator(".scatterlayer .point").first
+    by_pca = point.get_attribute("transform")
+    page.get_by_text("UMAP in place of PCA").click()
+    expect(point).not_to_have_attribute("transform", by_pca, timeout=180_000)
     expect(plots.last).to_contain_text("your reaction")
     plots.last.scroll_into_view_if_needed()
     x, y = plots.last.evaluate(
@@ -175,4 +179,11 @@ def test_from_a_drawing_through_two_plates_to_a_model_that_outlives_the_app(tab,
         expect(page.locator(".ra-yield")).to_contain_text(re.compile(r"[89]\d%.*Model: bench\. Inside.*dppf.*K2CO3"))
         visit(page, "Conditions")
         expect(page.locator(".ra-precedent").first).to_contain_text("Your lab")
+        visit(page, "My data")
+        page.get_by_role("tab", name="My models").click()
+        choose(page, "Stored models", "bench")
+        assert download(page, "Export").startswith(b"PK")
+        page.get_by_role("button", name="Delete").first.click()
+        page.get_by_role("button", name="Yes, delete it for good").click()
+        expect(page.get_by_placeholder("0 stored")).to_be_visible()
         page.close()

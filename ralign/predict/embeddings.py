@@ -45,8 +45,8 @@ def projections(alignment: Alignment, method: str = PCA) -> dict[str, Projection
 
 
 def _pca(states: NDArray[np.float32]) -> NDArray[np.float32]:
-    left, sizes, _ = np.linalg.svd(states - states.mean(axis=0), full_matrices=False)
-    return np.asarray(left[:, :2] * sizes[:2])
+    centred = states - states.mean(axis=0)
+    return np.asarray(centred @ np.linalg.eigh(centred.T @ centred).eigenvectors[:, :-3:-1])
 
 
 def _umap(states: NDArray[np.float32]) -> NDArray[np.float32]:
@@ -54,7 +54,9 @@ def _umap(states: NDArray[np.float32]) -> NDArray[np.float32]:
         import umap  # the first import after installing takes half a minute
 
         neighbours = min(10, len(states) - 1)
-        fit = umap.UMAP(neighbours, min_dist=0.3, n_epochs=100, init="pca", random_state=0, n_jobs=1)
+        fit = umap.UMAP(
+            neighbours, min_dist=0.3, n_epochs=100, init="pca", random_state=0, n_jobs=1, compatibility_layout=True
+        )
         return np.asarray(fit.fit_transform(states))
 
 

@@ -33,7 +33,11 @@ def main() -> None:
         with suppress(ReactionError):
             alignments[row] = understand(parse_reaction(model.precedents.record(row).reaction)).alignment
     vectors = reaction_vectors(model.network, featurise(list(alignments.values())))
-    x, y = umap.UMAP(30, metric="cosine", min_dist=0.6, random_state=0, n_jobs=1).fit_transform(vectors).T
+    x, y = (
+        umap.UMAP(30, metric="cosine", min_dist=0.6, random_state=0, n_jobs=1, compatibility_layout=True)
+        .fit_transform(vectors)
+        .T
+    )
     types = [reaction_type(alignment) or UNNAMED for alignment in alignments.values()]
     points = pd.DataFrame({"x": x, "y": y, "type": types, "row": list(alignments), "vector": packed(vectors)})
     save_bytes(points.to_parquet(index=False, compression="zstd"), MAP_FILE)
