@@ -1,4 +1,5 @@
 import re
+from itertools import pairwise
 
 import pytest
 
@@ -141,5 +142,7 @@ def test_the_report_is_self_contained_and_keeps_user_text_as_text():
 
 def test_a_long_list_is_filled_and_starts_as_a_short_one_does():
     for reaction in EXAMPLES.values():
-        few, many = ([each.names for each in ralign.suggest_conditions(reaction, top).suggestions] for top in (3, 10))
-        assert (many[:3], len(set(many))) == (few, 10), reaction
+        few, many = (ralign.suggest_conditions(reaction, top).suggestions for top in (3, 10))
+        assert [(each.names, each.probability) for each in few] == [(each.names, each.probability) for each in many[:3]]
+        assert len({each.names for each in many}) == 10, reaction
+        assert all(first.probability >= second.probability for first, second in pairwise(many))

@@ -28,6 +28,9 @@ _USUAL_FOR_TRANSFORMATION = 0.75
 _USUAL_WITH_REAGENT = 0.6
 _PRIOR_ROWS = 4.0
 
+_INCOMPLETE = "No complete recipe was found: these lack a part that precedents nearly always have."
+_UNSOUND = "Every recipe that was found is likely to attack another part of your substrate."
+
 
 class _Habits(NamedTuple):
     """Of all the rows with one transformation."""
@@ -52,26 +55,25 @@ class Completeness:
 
     def offered(
         self, pool: Pool, alignment: Alignment, allowed: Mask | None = None, beside: Iterable[Substance] = ()
-    ) -> tuple[Mask, bool]:
-        """The allowed candidates that are sound and complete, and True; or if none is, the next best and False.
+    ) -> tuple[Mask, list[str]]:
+        """The allowed candidates that are sound and complete; or if none is, the next best and their faults.
 
         `beside` are substances that will be in the flask, but that the model does not know.
         """
         # A bromination needs bromine. Hydrogen and oxygen may come from air or work-up.
         needed = pool.unsourced_elements.difference({1, 8}, *(elements_of(each.smiles) for each in beside))
         has_elements = np.array([not needed.difference(*(self._elements[t] for t in s)) for s in pool.candidates])
-        offered, is_complete = np.ones(len(pool.candidates), bool) if allowed is None else allowed, True
+        tests = [(has_elements, _INCOMPLETE), (self._has_usual_parts(pool), _INCOMPLETE)]
         if exclusions := exclusions_for(alignment):
-            is_sound = np.array(
-                [not is_excluded([self._substances[t] for t in s], exclusions) for s in pool.candidates]
-            )
-            offered = offered & is_sound if (offered & is_sound).any() else offered
-        for passes in (has_elements, self._has_usual_parts(pool)):
+            is_sound = [not is_excluded([self._substances[t] for t in s], exclusions) for s in pool.candidates]
+            tests.insert(0, (np.array(is_sound), _UNSOUND))
+        offered, faults = np.ones(len(pool.candidates), bool) if allowed is None else allowed, []
+        for passes, fault in tests:
             if (offered & passes).any():
                 offered = offered & passes
-            else:
-                is_complete = False
-        return offered, is_complete
+            elif fault not in faults:
+                faults.append(fault)
+        return offered, faults
 
     def _has_usual_parts(self, pool: Pool) -> Mask:
         near, span = pool.neighbours.sets, pool.neighbours.transformation_rows

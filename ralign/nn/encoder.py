@@ -72,7 +72,7 @@ class BondAttention(MessagePassing):
 
     def message(self, value_j: Tensor, bond: Tensor, weights: Tensor) -> Tensor:
         # A matrix product spreads each head's weight over its channels several times faster than broadcasting.
-        return (value_j + bond) * (weights @ self.head_channels)
+        return value_j.add_(bond).mul_(weights @ self.head_channels)
 
 
 class AlignedBlock(nn.Module):

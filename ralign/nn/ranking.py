@@ -19,9 +19,12 @@ from ralign.nn.folder import ConditionsModel
 from ralign.nn.neighbours import Neighbours, Sets, padded, unpadded
 from ralign.progress import Progress, silent
 
-# Sixteen of each take a third longer, and on val rows find no more records.
-_BEAMS = 10
-_VOTED_SETS = 12
+QUICK_RANKS, WIDER = 5, 3
+"""The quick search gives at most so many suggestions. The rest come from one that is so many times as wide."""
+
+# On val rows, more of either puts no more records among the first five.
+_BEAMS = 6
+_VOTED_SETS = 10
 
 
 @dataclass(frozen=True)
@@ -96,7 +99,12 @@ def _wished(
 ) -> dict[Tokens, float]:
     """One reaction's further candidates, with their log probabilities free of the penalties."""
     (found,) = beam_search(model.network, memories, wish.beams, wish.required, wish.penalties)
-    sets = [*_substituted(model, list(known), wish.required), *found, *voted_sets(near, wish), *wish.added]
+    sets = [
+        *_substituted(model, list(known), wish.required),
+        *found,
+        *voted_sets(near, wish, WIDER * _VOTED_SETS),
+        *wish.added,
+    ]
     return beam_search(model.network, memories, 0, given=[[each for each in sets if each not in known]])[0]
 
 

@@ -13,14 +13,13 @@ from ralign.nn.completeness import Completeness
 from ralign.nn.conditions import MAX_SUBSTANCES
 from ralign.nn.features import Graphs
 from ralign.nn.folder import ConditionsModel
-from ralign.nn.ranking import Pool, Wishes, gather
+from ralign.nn.ranking import QUICK_RANKS, WIDER, Pool, Wishes, gather
 from ralign.predict.advice import BaseAdvisor, Question, approach_of, notes_on
 from ralign.predict.answer import Answer, Component, Suggestion
 from ralign.predict.precedents import precedents_of, support_of, warning_of
 
 _PLAIN_TOP = 10
 _WIDE_BEAMS = 64
-_WIDENING = 3
 _LEAST_IF_WORKED = -4.0
 _METALS = ("palladium", "copper", "nickel", "platinum", "ruthenium", "rhodium")
 
@@ -39,19 +38,14 @@ class Advisor(BaseAdvisor[ConditionsModel]):
         is_plain = not penalties.any() and questions[0].top <= _PLAIN_TOP
         searches = [None if is_plain and not each.required and not each.added else each for each in wishes]
         pools = gather(self.model, graphs, searches)
-        answers = [self._answer(*each) for each in zip(questions, wishes, pools, strict=True)]
-        # A list that falls short is filled from a wider search. Its first suggestions stay, however many are asked for.
-        short = {
-            row: answer
-            for row, answer in enumerate(answers)
-            if isinstance(answer, Answer) and not searches[row] and len(answer.suggestions) < questions[row].top
-        }
-        wider = gather(self.model, graphs.take(np.array(list(short), int)), widening=_WIDENING)
-        for (row, answer), pool in zip(short.items(), wider, strict=True):
-            if isinstance(more := self._answer(questions[row], wishes[row], pool), Answer):
-                listed = {each.smiles for each in answer.suggestions}
-                joined = answer.suggestions + tuple(each for each in more.suggestions if each.smiles not in listed)
-                answers[row] = replace(answer, suggestions=joined[: questions[row].top])
+        answers = [
+            self._answer(question, wish, pool, accepts_faults=search is not None)
+            for question, wish, pool, search in zip(questions, wishes, pools, searches, strict=True)
+        ]
+        # The first suggestions stay the same, however many are asked for.
+        short = [row for row, each in enumerate(answers) if not searches[row] and _count(each) < questions[row].top]
+        for row, pool in zip(short, gather(self.model, graphs.take(np.array(short, int)), widening=WIDER), strict=True):
+            answers[row] = _filled(answers[row], self._answer(questions[row], wishes[row], pool), questions[row].top)
         return answers
 
     def _wishes(self, question: Question, penalties: NDArray[np.float64]) -> Wishes:
@@ -62,7 +56,9 @@ class Advisor(BaseAdvisor[ConditionsModel]):
         added = (tuple(sorted(tokens[s] for s in each)) for each in question.lab.successes() if each <= tokens.keys())
         return Wishes(required, penalties, max(_WIDE_BEAMS, 4 * question.top), tuple(added))
 
-    def _answer(self, question: Question, wishes: Wishes, pool: Pool) -> Answer | ConstraintError:
+    def _answer(
+        self, question: Question, wishes: Wishes, pool: Pool, accepts_faults: bool = True
+    ) -> Answer | ConstraintError:
         reaction, constraints, lab, top, precedents = question
         model, notes, fixed = self.model, notes_on(question), constraints.fixed
         probabilities = pool.probabilities(model.blend)
@@ -73,7 +69,9 @@ class Advisor(BaseAdvisor[ConditionsModel]):
                 f"No recipe meets these constraints. Fix at most {MAX_SUBSTANCES} components, or allow more substances."
             )
         extra = in_reading_order(each for each in fixed if each not in model.tokens)
-        offered, is_complete = self._completeness.offered(pool, reaction.alignment, allowed, extra)
+        offered, faults = self._completeness.offered(pool, reaction.alignment, allowed, extra)
+        if faults and not accepts_faults:
+            return ConstraintError(faults[0])
         merits = np.log(probabilities + 1e-300)
         if lab.is_close:
             # What worked in this lab is a whole recipe, however rare it is in the patents.
@@ -102,13 +100,25 @@ class Advisor(BaseAdvisor[ConditionsModel]):
             )
         if extra:
             notes.append(f"The model does not know {', '.join(each.name for each in extra)}, and ranks without it.")
-        if not is_complete:
-            notes.append("No complete recipe was found: these lack a part that precedents nearly always have.")
         return Answer(
             reaction,
             tuple(suggestions),
             lab.precedents(precedents) + precedents_of(model, pool.neighbours, precedents),
             dict(zip(metals, usage[len(tokens) :], strict=True)),
             warning_of(model.card, pool.neighbours),
-            tuple(notes),
+            (*notes, *faults),
         )
+
+
+def _count(answer: Answer | ConstraintError) -> int:
+    return min(len(answer.suggestions), QUICK_RANKS) if isinstance(answer, Answer) else 0
+
+
+def _filled(first: Answer | ConstraintError, wider: Answer | ConstraintError, top: int) -> Answer | ConstraintError:
+    if not isinstance(first, Answer) or not isinstance(wider, Answer):
+        return wider
+    kept = first.suggestions[:QUICK_RANKS]
+    listed, ceiling = {each.smiles for each in kept}, kept[-1].probability
+    # The two searches share out the probability a little differently, and the list must still fall.
+    more = (replace(s, probability=min(s.probability, ceiling)) for s in wider.suggestions if s.smiles not in listed)
+    return replace(first, suggestions=(*kept, *more)[:top])

@@ -12,8 +12,9 @@ from ralign.chem.reagents import Substance
 from ralign.nn.beam import Tokens
 from ralign.nn.card import ALL_ROWS, NO_PRECEDENT, SHOWN, UNLIKE, WHOLE_SET, Evaluation, Slice
 from ralign.nn.completeness import Completeness
+from ralign.nn.features import Mask
 from ralign.nn.folder import ConditionsModel
-from ralign.nn.ranking import Pool, gather
+from ralign.nn.ranking import QUICK_RANKS, WIDER, Pool, gather
 from ralign.nn.situation import situation_of
 from ralign.progress import Progress
 from ralign.train import baselines
@@ -50,7 +51,7 @@ def score(model: ConditionsModel, dataset: Dataset, pools: list[Pool]) -> Evalua
     refused = dataset.refused[dataset.refused["agents"] != ""]
     labels: list[Label | None] = list(dataset.rows["label"])
     probabilities = [pool.probabilities(model.blend) for pool in pools]
-    rankings = _rankings(model, list(dataset.rows["reaction"]), pools, probabilities)
+    rankings, first_chances = _rankings(model, dataset, pools, probabilities)
 
     # Refused rows follow the others, as misses of every method.
     is_recorded = np.append(~dataset.rows["is_copy"], np.ones(len(refused), bool))
@@ -78,7 +79,7 @@ def score(model: ConditionsModel, dataset: Dataset, pools: list[Pool]) -> Evalua
         return Slice(rows=int(chosen.sum()), accuracy=accuracy)
 
     recorded = np.flatnonzero(~dataset.rows["is_copy"])
-    first = [probabilities[i][pools[i].candidates.index(rankings[SHOWN][i][0])] for i in recorded]
+    first = [first_chances[i] for i in recorded]
     stated, used = [], []
     for i in recorded:
         if (label := labels[i]) is not None:
@@ -97,27 +98,36 @@ def score(model: ConditionsModel, dataset: Dataset, pools: list[Pool]) -> Evalua
 
 
 def _rankings(
-    model: ConditionsModel, reactions: list[str], pools: list[Pool], probabilities: list[NDArray[np.float64]]
-) -> dict[str, list[list[Tokens]]]:
-    def ranked(scores: list[NDArray[np.floating]]) -> list[list[Tokens]]:
-        return [
-            [pool.candidates[i] for i in np.argsort(-each, kind="stable")[: max(RANKS)] if each[i] > -np.inf]
-            for pool, each in zip(pools, scores, strict=True)
-        ]
+    model: ConditionsModel, dataset: Dataset, pools: list[Pool], probabilities: list[NDArray[np.float64]]
+) -> tuple[dict[str, list[list[Tokens]]], list[float]]:
+    """Each method's lists, filled from the wider search as users' are; and the probability of the first shown."""
 
-    completeness = Completeness(model.substances, model.precedents)
-    offered = [
-        completeness.offered(pool, quick_alignment(text))[0] for pool, text in zip(pools, reactions, strict=True)
-    ]
-    complete = [np.where(mask, each, -np.inf) for mask, each in zip(offered, probabilities, strict=True)]
+    def ranked(pool: Pool, scores: NDArray[np.floating], offered: Mask | None = None) -> dict[Tokens, float]:
+        order = np.argsort(-scores, kind="stable")
+        return {pool.candidates[i]: float(scores[i]) for i in order if offered is None or offered[i]}
+
+    completeness, wider = (
+        Completeness(model.substances, model.precedents),
+        gather(model, dataset.graphs, widening=WIDER),
+    )
+    shown, blended, alone, first_chances = [], [], [], []
+    for text, pool, chances, wide in zip(dataset.rows["reaction"], pools, probabilities, wider, strict=True):
+        alignment, wide_chances = quick_alignment(text), wide.probabilities(model.blend)
+        offered, faults = completeness.offered(pool, alignment)
+        more = ranked(wide, wide_chances, completeness.offered(wide, alignment)[0])
+        first = more if faults else ranked(pool, chances, offered)
+        shown.append(baselines.filled(list(first)[:QUICK_RANKS], list(more)))
+        first_chances.append(next(iter(first.values())))
+        blended.append(baselines.filled(list(ranked(pool, chances))[:QUICK_RANKS], list(ranked(wide, wide_chances))))
+        alone.append(list(ranked(wide, wide.evidence.sets[:, 0]))[: max(RANKS)])
     return {
-        SHOWN: ranked(complete),
-        "RAlign": ranked(list(probabilities)),
-        "network alone": ranked([pool.evidence.sets[:, 0] for pool in pools]),
+        SHOWN: shown,
+        "RAlign": blended,
+        "network alone": alone,
         "nearest neighbours": baselines.nearest_neighbours(model, pools),
         "most popular for the centre": baselines.popular_for_centre(model, pools),
         "most popular": [baselines.most_popular(model)] * len(pools),
-    }
+    }, first_chances
 
 
 def _hits(
