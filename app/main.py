@@ -12,7 +12,7 @@ if str(ROOT) not in sys.path:
 
 st.set_page_config(page_title="RAlign", page_icon=str(ROOT / "assets" / "logo.svg"), layout="wide")
 st.html("<style>[data-testid=stMainBlockContainer] { padding: 2.5rem 2rem 4rem; }</style>")
-st.html(f"<script>{(ROOT / 'app' / 'editor_focus.js').read_text('utf-8')}</script>", unsafe_allow_javascript=True)
+st.html(f"<script>{(ROOT / 'app' / 'editor.js').read_text('utf-8')}</script>", unsafe_allow_javascript=True)
 st.logo(str(ROOT / "assets" / "logo.svg"))
 TITLES = {
     "conditions": "Conditions",

@@ -55,6 +55,11 @@ def test_a_starting_editor_leaves_the_keyboard_where_it_is(server, tab):
     expect(box).to_have_value("CCO>>CC=O")
 
 
+def test_the_editor_shows_all_of_a_wide_reaction(server, tab):
+    editor = editor_of(tab(f"{server[0]}/yields"))
+    expect(editor.locator("svg text", has_text="Br").first).to_be_in_viewport(ratio=1)
+
+
 def test_attention_follows_the_reaction_and_its_controls_act(server, tab):
     page = tab(f"{server[0]}/?reaction={quote(EXAMPLES['Nitro reduction, aryl bromide'])}")
     expect(page.locator(".ra-approach").first).to_be_visible()

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from html import escape
 
 import numpy as np
+from numpy.typing import NDArray
 from plotly import graph_objects as go
 from plotly.subplots import make_subplots
 
@@ -32,6 +33,7 @@ _COLOURS = [
     "#44aa99",
 ]
 _GREY = "#c4c9d0"
+_ATOMS_PER_SMALL_PANEL = 150
 _SCALE = ["white", css_colour(ATTENTION_COLOUR)]
 _MARGIN = {"l": 10, "r": 10, "t": 30, "b": 10}
 
@@ -89,7 +91,8 @@ def embedding_chart(
     )
     names, kinds = np.array(atom_names(alignment)), np.array(_kinds(alignment, colouring))
     symbols = np.where(np.arange(len(names)) < alignment.product_start, "circle", "diamond")
-    pairs = [(i, j) for i, j in enumerate(alignment.partner) if i < j]
+    is_drawn = _sampled(alignment) if len(layers) > 1 else np.ones(len(names), bool)
+    pairs = [(i, j) for i, j in enumerate(alignment.partner) if i < j and is_drawn[i]]
     traces, places = [], list[int]()
     for place, (_, projection, layer) in enumerate(panels):
         x, y = projection.points[layer].round(3).T
@@ -97,7 +100,7 @@ def embedding_chart(
         line = {"color": _GREY, "width": 1}
         traces.append(go.Scatter(x=ends[0], y=ends[1], mode="lines", line=line, hoverinfo="skip", showlegend=False))
         for number, kind in enumerate(sorted(set(kinds))):
-            chosen = kinds == kind
+            chosen = (kinds == kind) & is_drawn
             marker = {
                 "color": _COLOURS[number % len(_COLOURS)],
                 "symbol": symbols[chosen],
@@ -155,6 +158,12 @@ def atom_names(alignment: Alignment) -> list[str]:
         f"{symbol_of(atom.element)}{i - start * (i >= start)} of the {side}'s {groups[i]}"
         for i, (atom, side) in enumerate(zip(alignment.atoms, _kinds(alignment, "Side"), strict=True))
     ]
+
+
+def _sampled(alignment: Alignment) -> NDArray[np.bool_]:
+    """The centre, and of a large reaction only every so many mapped pairs: each point costs the browser time."""
+    step = len(alignment.atoms) // _ATOMS_PER_SMALL_PANEL + 1
+    return np.array([i in alignment.centre or min(i, twin) % step == 0 for i, twin in enumerate(alignment.partner)])
 
 
 def _kinds(alignment: Alignment, colouring: str) -> list[str]:

@@ -10,6 +10,7 @@ from string import ascii_uppercase
 
 from ralign.chem.agents import substance_for
 from ralign.chem.hazards import flags_of
+from ralign.chem.measurements import number_title
 from ralign.chem.plate import agents_in, guess_columns, understood
 from ralign.chem.table_output import check_output, write_table
 from ralign.chem.tables import Table
@@ -62,10 +63,11 @@ def plate_html(plate: Table) -> str:
         [*columns.roles.values(), *columns.mixed, *columns.numbers.values()],
         [plate.find(n) for n in ("prediction", "low", "high")],
     )
+    titles = {i: number_title(plate.header[i]) for i in columns.numbers.values()}
     tints, wells = dict[str, str](), []
     for row, name in zip(plate.rows, well_names(len(plate.rows)), strict=True):
         tint = tints.setdefault(row[places[0]], _TINTS[len(tints) % len(_TINTS)])
-        lines = [escape(row[i]) for i in places]
+        lines = [escape(f"{titles.get(i, '')} {row[i]}".strip()) for i in places]
         if None not in predicted:
             lines.append("<b>{}%</b> ({}-{})".format(*(escape(row[i or 0]) for i in predicted)))
         wells.append(f'<div class="ra-well" style="background:{tint}"><b>{name}</b><p>{"<br>".join(lines)}</p></div>')
