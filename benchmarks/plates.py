@@ -47,17 +47,24 @@ def runs(splits):
         yield f"buchwald_hartwig, Test{number}", "buchwald_hartwig", f"split_test{number}", {}
     for table in ("buchwald_hartwig", "suzuki_miyaura", "ch_functionalization", "thiol_addition"):
         yield f"{table}, reactants held out", table, "reactants", {}
+    for table, role in (
+        ("thiol_addition", "catalyst"),
+        ("suzuki_miyaura", "ligand"),
+        ("imidazole_arylation_scope", "ligand"),
+    ):
+        yield f"{table}, new {role}s", table, role, {}
     for number in range(1, splits + 1):
         for name, change in ABLATIONS.items():
             recipe = {"start": "scratch", "networks": 1, "config": PLATE_NETWORK.model_copy(update=change)}
             yield f"buchwald_hartwig, ablation: {name}", "buchwald_hartwig", f"split_random_{number:02}", recipe
 
 
-def reactants_held_out(table):
-    """Every row of about a quarter of the reactants, chosen by a hash. For the C-H set these are arenes."""
+def held_out(table, kind):
+    """Every row of about a quarter of the reactants, or of one role's reagents, chosen by a hash."""
+    column = kind if kind in ROLES else "arene"  # the C-H set's radicals are few
     sides = (
-        [[arene] for arene in table["arene"]]
-        if "arene" in table
+        [[smiles] for smiles in table[column]]
+        if column in table
         else [parse_reaction(r).reactants for r in table["reaction"]]
     )
     counts = pd.Series([smiles for side in sides for smiles in side]).value_counts()
@@ -104,7 +111,7 @@ def best_site_accuracy(test, predicted):
 def run(plates, folder, name, split, recipe):
     path, target = plates / f"{name}.csv", TARGETS.get(name, "yield")
     table = pd.read_csv(path, keep_default_na=False)
-    is_test = reactants_held_out(table) if split == "reactants" else (table[split] == "test").to_numpy()
+    is_test = (table[split] == "test").to_numpy() if "split" in split else held_out(table, split)
     folder.mkdir(parents=True, exist_ok=True)
     table[~is_test].to_csv(folder / "train.csv", index=False)
     table[is_test].to_csv(folder / "test.csv", index=False)

@@ -1,5 +1,6 @@
 """Suggestions from the reagent library: the network and the precedents, under the user's constraints."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -18,7 +19,7 @@ from ralign.predict.advice import BaseAdvisor, Question, approach_of, notes_on
 from ralign.predict.answer import Answer, Component, Suggestion
 from ralign.predict.precedents import precedents_of, support_of, warning_of
 
-_PLAIN_TOP = 10
+_RANKS_PER_WIDENING = 10
 _WIDE_BEAMS = 64
 _LEAST_IF_WORKED = -4.0
 _METALS = ("palladium", "copper", "nickel", "platinum", "ruthenium", "rhodium")
@@ -34,9 +35,7 @@ class Advisor(BaseAdvisor[ConditionsModel]):
     def _answers(self, questions: list[Question], graphs: Graphs) -> list[Answer | ConstraintError]:
         penalties = questions[0].constraints.penalties(self.model.substances)
         wishes = [self._wishes(question, penalties) for question in questions]
-        # A plain question for a few suggestions needs no second search.
-        is_plain = not penalties.any() and questions[0].top <= _PLAIN_TOP
-        searches = [None if is_plain and not each.required and not each.added else each for each in wishes]
+        searches = [each if penalties.any() or each.required or each.added else None for each in wishes]
         pools = gather(self.model, graphs, searches)
         answers = [
             self._answer(question, wish, pool, accepts_faults=search is not None)
@@ -44,7 +43,9 @@ class Advisor(BaseAdvisor[ConditionsModel]):
         ]
         # The first suggestions stay the same, however many are asked for.
         short = [row for row, each in enumerate(answers) if not searches[row] and _count(each) < questions[row].top]
-        for row, pool in zip(short, gather(self.model, graphs.take(np.array(short, int)), widening=WIDER), strict=True):
+        widening = WIDER * math.ceil(questions[0].top / _RANKS_PER_WIDENING)
+        wider = gather(self.model, graphs.take(np.array(short, int)), widening=widening)
+        for row, pool in zip(short, wider, strict=True):
             answers[row] = _filled(answers[row], self._answer(questions[row], wishes[row], pool), questions[row].top)
         return answers
 
