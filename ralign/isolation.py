@@ -96,5 +96,8 @@ def serve() -> None:
                 outcome = WorkerLostError()
             pickle.dump(outcome, answers)
             answers.flush()
-            gc.collect() if call else gc.freeze()
+            if call:
+                gc.collect()
+            else:
+                gc.freeze()
     os._exit(0)

@@ -12,7 +12,8 @@ YIELD_RULES = (
 
 _NUMBER = r"\d+(?:[.,]\d+)?|[.,]\d+"
 _WITH_UNIT = re.compile(
-    rf"(?:~|≈|ca\.?)?\s*([+-]?(?:{_NUMBER})(?:e[+-]?\d+)?)\s*(?:±\s*[\d.,]+\s*)?[°º]?\s*([a-z/]*)[a-z %/.]*"
+    rf"(?:~|≈|ca\.?)?\s*([+-]?(?:{_NUMBER})(?:e[+-]?\d+)?)\s*+(?:±\s*+[\d.,]++\s*+)?[°º]?\s*+([a-z/]*+)"
+    r"[a-z %/.]*+(?:\(n ?= ?\d+\))?"
 )
 _BOUND = re.compile(rf"([<>≤≥])=?\s*({_NUMBER})\s*%?")
 _SEVERAL = re.compile(rf"(?:{_NUMBER})\s*%?(?:\s*(?:[-–;/]|,\s|and|to)\s*(?:{_NUMBER})\s*%?)+")
