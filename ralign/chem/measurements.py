@@ -12,8 +12,8 @@ YIELD_RULES = (
 
 _NUMBER = r"\d+(?:[.,]\d+)?|[.,]\d+"
 _WITH_UNIT = re.compile(
-    rf"(?:~|≈|ca\.?)?\s*([+-]?(?:{_NUMBER})(?:e[+-]?\d+)?)\s*+(?:±\s*+[\d.,]++\s*+)?[°º]?\s*+([a-z/]*+)"
-    r"[a-z %/.]*+(?:\(n ?= ?\d+\))?"
+    rf"(?:~|≈|ca\.?)?\s*([+-]?(?:{_NUMBER})(?:e[+-]?\d+)?)\s*(?:±\s*[\d.,]+\s*)?[°º]?\s*([a-z/]*)"
+    r"[a-z %/.]*(?:\(n ?= ?\d+\))?"
 )
 _BOUND = re.compile(rf"([<>≤≥])=?\s*({_NUMBER})\s*%?")
 _SEVERAL = re.compile(rf"(?:{_NUMBER})\s*%?(?:\s*(?:[-–;/]|,\s|and|to)\s*(?:{_NUMBER})\s*%?)+")
@@ -23,6 +23,7 @@ _CONDITION_WORDS = dict.fromkeys(("rt", "roomtemp", "roomtemperature", "ambient"
 _CONDITION_WORDS |= dict.fromkeys(("overnight", "o/n", "on"), "16 h")
 _TITLES = {"temperature_c": "temperature (°C)", "time_h": "time (h)", "concentration_m": "concentration (M)"}
 _HIGHEST_YIELD = 150
+_LONGEST_CELL = 200  # the patterns take quadratic time on long runs of spaces
 
 
 def number_title(name: str) -> str:
@@ -58,6 +59,8 @@ def read_values(cells: list[str]) -> list[float | TableError]:
 
 def _yield(cell: str, scale: float) -> float | TableError:
     text = cell.strip().casefold()
+    if len(text) > _LONGEST_CELL:
+        return _unreadable(cell)
     if _letters(text) in _WORDS:
         return _WORDS[_letters(text)]
     if bound := _BOUND.fullmatch(text):
@@ -78,6 +81,8 @@ def _yield(cell: str, scale: float) -> float | TableError:
 
 def _with_unit(text: str) -> tuple[float | None, str]:
     text = re.sub("^[−–]", "-", text.strip().casefold()).replace("℃", "°c")
+    if len(text) > _LONGEST_CELL:
+        return None, ""
     if (match := _WITH_UNIT.fullmatch(text)) and abs(number := float(match[1].replace(",", "."))) < 1e12:
         return number, match[2]
     return None, ""
