@@ -1,3 +1,5 @@
+"""While a page reruns, its old answer can stand beside the new one for a moment: hence `.first`."""
+
 import os
 import re
 from urllib.parse import quote
@@ -10,13 +12,13 @@ from tests.helpers import EXAMPLES, SUZUKI, load_rows, save_rows
 
 def test_yield_shows_a_plate_model_and_falls_back_outside_its_domain(server, tab):
     page = tab(f"{server[0]}/yields")
-    card = page.locator(".ra-yield")
+    card = page.locator(".ra-yield").first
     expect(card).to_contain_text("Buchwald-Hartwig plate")
     best = card.locator(".ra-number").inner_text()
     choose(page, "base", "P2Et")
     expect(card.locator(".ra-number")).not_to_have_text(best)
     expect(page.locator(".ra-precedent").first).to_contain_text("in this very well")
-    expect(page.locator(".js-plotly-plot")).to_contain_text("AdBrettPhos")
+    expect(page.locator(".js-plotly-plot").first).to_contain_text("AdBrettPhos")
     expect(page.locator(".ra-attention img")).to_have_count(2)
     paste(page, EXAMPLES["Buchwald-Hartwig"])
     expect(card).to_contain_text("General yield")
@@ -28,9 +30,9 @@ def test_sites_are_listed_and_drawn(server, tab):
     expect(page.locator(".ra-table tr")).to_have_count(5)
     before = page.locator(".ra-sites img").get_attribute("src")
     choose(page, "Radical", "tert-butyl radical")
-    expect(page.locator(".ra-sites img")).not_to_have_attribute("src", before)
+    expect(page.locator(".ra-sites img").first).not_to_have_attribute("src", before)
     paste(page, "CCO")
-    expect(page.locator(".ra-error")).to_contain_text("Draw one heteroarene")
+    expect(page.locator(".ra-error").first).to_contain_text("Draw one heteroarene")
 
 
 def test_catalysts_are_ranked(server, tab):
@@ -38,7 +40,7 @@ def test_catalysts_are_ranked(server, tab):
     expect(page.locator(".ra-table tr")).to_have_count(44)
     expect(page.get_by_text("catalyst hand")).to_be_visible()
     choose(page, "Catalyst", "BINOL-PA 4-tolyl")
-    expect(page.locator(".ra-catalyst")).to_contain_text("4-tolyl")
+    expect(page.locator(".ra-catalyst").first).to_contain_text("4-tolyl")
 
 
 def test_a_starting_editor_leaves_the_keyboard_where_it_is(server, tab):
@@ -71,7 +73,7 @@ def test_attention_follows_the_reaction_and_its_controls_act(server, tab):
         choose(page, label, option)
         expect(picture).not_to_have_attribute("src", before)
     choose(page, "Model", "Reagent library")
-    expect(page.locator(".js-plotly-plot")).to_contain_text("SnCl2")
+    expect(page.locator(".js-plotly-plot").first).to_contain_text("SnCl2")
     choose(page, "Replace by hydrogen", "aryl bromide")
     expect(page.locator(".ra-test").last).to_contain_text("Pd/C")
     expect(page.locator(".ra-test").first).not_to_contain_text("Pd/C")
@@ -131,7 +133,7 @@ def test_a_batch_asks_survives_a_click_elsewhere_and_opens_a_row(server, tab, tm
     assert download(page, "Download XLSX").startswith(b"PK")
     page.get_by_test_id("stDataFrame").click(position={"x": 16, "y": 75})
     page.get_by_role("button", name="Open the full answer").click()
-    expect(page.locator(".ra-reaction")).to_contain_text("Boc removal")
+    expect(page.locator(".ra-reaction").first).to_contain_text("Boc removal")
 
 
 def test_a_cancelled_batch_keeps_its_finished_rows(server, tab, tmp_path):
@@ -171,8 +173,8 @@ def test_from_a_drawing_through_two_plates_to_a_model_that_outlives_the_app(tab,
         expect(page.get_by_role("tab", name="My models")).to_be_visible()
         upload(page, save_rows(tmp_path / "bench.csv", both))
         page.get_by_role("button", name="Train", exact=True).click()
-        expect(page.locator(".js-plotly-plot")).to_contain_text("training loss")
-        expect(page.locator(".ra-model-report")).to_contain_text("Fingerprint model", timeout=180_000)
+        expect(page.locator(".js-plotly-plot").first).to_contain_text("training loss")
+        expect(page.locator(".ra-model-report").first).to_contain_text("Fingerprint model", timeout=180_000)
         page.get_by_role("tab", name="My precedents").click()
         upload(page, tmp_path / "bench.csv")
         page.get_by_role("button", name="Add to my precedents").click()
@@ -181,7 +183,9 @@ def test_from_a_drawing_through_two_plates_to_a_model_that_outlives_the_app(tab,
     with served_app(home=lab_home) as (url, _):
         page = tab(f"{url}/yields?reaction={quote(SUZUKI)}")
         choose(page, "Model", "Mine: bench")
-        expect(page.locator(".ra-yield")).to_contain_text(re.compile(r"[89]\d%.*Model: bench\. Inside.*dppf.*K2CO3"))
+        expect(page.locator(".ra-yield").first).to_contain_text(
+            re.compile(r"[89]\d%.*Model: bench\. Inside.*dppf.*K2CO3")
+        )
         visit(page, "Conditions")
         expect(page.locator(".ra-precedent").first).to_contain_text("Your lab")
         visit(page, "My data")
