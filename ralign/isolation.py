@@ -97,7 +97,7 @@ def serve() -> None:
             pickle.dump(outcome, answers)
             answers.flush()
             if call:
-                gc.collect()
+                gc.collect(0)
             else:
                 gc.freeze()
     os._exit(0)

@@ -2,7 +2,7 @@ import pytest
 from rdkit import Chem
 
 from ralign import ReactionError
-from ralign.chem.attention_mapper import map_by_attention
+from ralign.chem.attention_mapper import maps_by_attention
 from ralign.chem.description import change_in_words, reaction_type
 from ralign.chem.graph import graph_of
 from ralign.chem.layout import layout_of
@@ -36,7 +36,7 @@ def stock_maps():
 @pytest.mark.filterwarnings("ignore:pkg_resources")
 def test_the_short_forward_pass_gives_stock_rxnmappers_maps(stock_maps):
     for reaction, stock in stock_maps:
-        ours = map_by_attention(graph_of(reaction.reactants), graph_of([reaction.product]))
+        *_, ours = maps_by_attention(graph_of(reaction.reactants), graph_of([reaction.product]))
         assert ours == stock["pxr_mapping_vector"], reaction
 
 

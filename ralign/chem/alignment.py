@@ -57,6 +57,8 @@ class Alignment:
     @cached_property
     def inverted(self) -> set[int]:
         """Reactant atoms whose R/S centre or E/Z bond has the other configuration in the product."""
+        if not any(mark in self.product.smiles for mark in "@/\\"):
+            return set()
         return {
             i
             for i in range(self.product_start)
@@ -68,7 +70,7 @@ class Alignment:
         """Atoms, on both sides, that change a bond, their hydrogens, their charge or their configuration."""
         found = {atom for change in self.bond_changes for atom in change[:2]} | self.inverted
         pairs = [(i, self.atoms[i], self.atoms[j]) for i, j in self._pairs()]
-        found.update(i for i, old, new in pairs if old.hydrogens != new.hydrogens or old.charge != new.charge)
+        found.update([i for i, old, new in pairs if old.hydrogens != new.hydrogens or old.charge != new.charge])
         if not found and ("@" in self.product.smiles + self.reactants.smiles):
             # A resolution or a ring cis/trans change: any saturated branch point may be the one.
             branches = [(i, old, new) for i, old, new in pairs if len(self.bonds[i]) + old.hydrogens == 4]

@@ -1,6 +1,7 @@
 """Atom maps from RXNMapper's weights (Schwaller et al. 2021), run only as far as the head that holds the map."""
 
 import re
+from collections.abc import Iterator
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -17,19 +18,20 @@ from ralign.linear import CPU_HAS_BFLOAT16, linear, spare_rows
 _MAX_TOKENS = 512
 _HEADS, _HEAD_WIDTH = 8, 32
 _MAP_LAYER, _MAP_HEAD = 10, 5
+_EARLY_LAYER = 4
 _TOKEN = re.compile(r"(\[[^\]]+\]|Br|Cl|[A-Za-z])|%\d\d|>>|.")  # group 1 is an atom
 _LAYER = "encoder.albert_layer_groups.0.albert_layers.0."
 
 
-def map_by_attention(reactants: Graph, product: Graph) -> list[int] | None:
-    """Return None for a reaction that is longer than the network can read."""
+def maps_by_attention(reactants: Graph, product: Graph) -> Iterator[list[int]]:
+    """An early guess, and then RXNMapper's map. Nothing for a reaction that is longer than the network can read."""
     tokens = list(_TOKEN.finditer(f"{reactants.smiles}>>{product.smiles}"))
     if len(tokens) + 2 > _MAX_TOKENS:
-        return None
-    attention = _albert().attention(["[CLS]", *(token.group() for token in tokens), "[SEP]"]).numpy()
+        return
     atoms = [place for place, token in enumerate(tokens, 1) if token.group(1)]
     left, right = atoms[: len(reactants.atoms)], atoms[len(reactants.atoms) :]
-    return assign((attention + attention.T)[right][:, left], reactants, product)
+    for attention in _albert().attentions(["[CLS]", *(token.group() for token in tokens), "[SEP]"]):
+        yield assign((attention + attention.T).numpy()[right][:, left], reactants, product)
 
 
 class _Albert:
@@ -49,7 +51,8 @@ class _Albert:
         self.ids = {token: i for i, token in enumerate((folder / "vocab.txt").read_text("utf-8").splitlines())}
 
     @torch.inference_mode()
-    def attention(self, tokens: list[str]) -> Tensor:
+    def attentions(self, tokens: list[str]) -> Iterator[Tensor]:
+        """All layers share their weights, so the map's head holds a rough map long before its own layer."""
         ids = [self.ids.get(token, self.ids["[UNK]"]) for token in tokens]
         ids += [self.ids["[PAD]"]] * spare_rows(len(ids))
         x = (
@@ -59,15 +62,18 @@ class _Albert:
         )
         x = self._linear("encoder.embedding_hidden_mapping_in", self._norm("embeddings.LayerNorm", x))  # [T, 256]
         barrier = x.new_zeros(len(ids)).masked_fill_(torch.arange(len(ids)) >= len(tokens), -torch.inf)
-        for _ in range(_MAP_LAYER):
+        for layer in range(_MAP_LAYER + 1):
             query, key, value = self._split_heads(x)
+            if layer in (_EARLY_LAYER, _MAP_LAYER):
+                own_query, own_key = (each[_MAP_HEAD, : len(tokens)].float() for each in (query, key))
+                yield torch.softmax(own_query @ own_key.T, dim=1)  # [T, T]
+            if layer == _MAP_LAYER:
+                return
             weights = (query @ key.mT).add_(barrier).softmax(dim=2)  # [heads, T, T]
             mixed = (weights @ value).transpose(0, 1).flatten(1)
             x = self._norm("attention.LayerNorm", x + self._linear("attention.dense", mixed))
             hidden = functional.gelu(self._linear("ffn", x))
             x = self._norm("full_layer_layer_norm", x + self._linear("ffn_output", hidden))
-        query, key, _ = self._split_heads(x)[:, _MAP_HEAD, : len(tokens)].float()
-        return torch.softmax(query @ key.T, dim=1)  # [T, T]
 
     def _split_heads(self, x: Tensor) -> Tensor:
         return self._linear("qkv", x).view(len(x), 3, _HEADS, -1).permute(1, 2, 0, 3)  # [3, heads, T, 32]

@@ -18,6 +18,7 @@ KNOWN_CHANGES = "known_changes.tsv"
 
 _NETWORK_HEAD_START = 1.3
 _LEAST_DOUBTFUL_EDITS = 2  # below this, the network changed no map of the val rows
+_LEAST_INTRICATE_EDITS = 5
 _MAX_SWAPS = 30
 _MAX_EQUIVALENTS = 8
 _MAX_STRAY_ATOMS = 3
@@ -37,12 +38,15 @@ def best_alignment(molecules: Sequence[str], product: Graph) -> Alignment:
     if cycloaddition := diels_alder(best.reactants, product):
         return cycloaddition
     # Imported here because it loads torch, which most reactions can do without.
-    from ralign.chem.attention_mapper import map_by_attention
+    from ralign.chem.attention_mapper import maps_by_attention
 
-    sources = map_by_attention(best.reactants, product)
-    if sources is None:
+    attended = None
+    for sources in maps_by_attention(best.reactants, product):
+        attended = _without_strays(Alignment(best.reactants, product, sources))
+        if _is_settled(attended, best):
+            break
+    if attended is None:
         return _repaired(best)
-    attended = _without_strays(Alignment(best.reactants, product, sources))
     # A change that patents record often beats a rare one. Fewer edits alone proves little: a metathesis can be
     # read as moving one carbon. So the network keeps a head start, except where a source is missing, which it has
     # never seen.
@@ -107,6 +111,15 @@ def are_related(alignment: Alignment) -> bool:
         return len(cuts) <= 3 and edits(alignment) <= _MOST_EDITS
     opens_arene = any(change.before == AROMATIC for change in cuts)
     return len(cuts) <= 1 and not opens_arene and edits(alignment) <= _ORDINARY_EDITS + 1
+
+
+def _is_settled(guess: Alignment, matched: Alignment) -> bool:
+    """Whether the network's later layers can be spared. On val rows they overruled one such guess in forty.
+
+    Agreeing with the matcher proves nothing for a known change: there both often keep an ester's wrong oxygen.
+    """
+    is_plain = not _known(guess).records and edits(guess) < _LEAST_INTRICATE_EDITS
+    return _known(guess).trusted or (is_plain and guess.signature == matched.signature)
 
 
 def _repaired(alignment: Alignment) -> Alignment:

@@ -39,6 +39,8 @@ class Wishes:
     """Sets that must be among the candidates."""
 
     def costs(self, sets: Sets) -> NDArray[np.float64]:
+        if not self.required and not self.penalties.any():
+            return np.zeros(len(sets))
         has_required = np.isin(sets, list(self.required)).sum(axis=1) == len(self.required)
         return np.where(has_required, np.append(self.penalties, 0)[sets].sum(axis=1), np.inf)  # padding reads the 0
 
@@ -105,7 +107,9 @@ def _wished(
         *voted_sets(near, wish, WIDER * _VOTED_SETS),
         *wish.added,
     ]
-    return beam_search(model.network, memories, 0, given=[[each for each in sets if each not in known]])[0]
+    exact = {} if wish.penalties.any() else found
+    missing = [each for each in sets if each not in known and each not in exact]
+    return exact | beam_search(model.network, memories, 0, given=[missing])[0]
 
 
 def _substituted(model: ConditionsModel, sets: list[Tokens], required: frozenset[int]) -> list[Tokens]:

@@ -24,7 +24,8 @@ class Question(NamedTuple):
     constraints: Constraints
     lab: LabEvidence
     top: int
-    precedents: int
+    precedents: int | None
+    """None asks only for the recipes, their probabilities and their flags, which is all that a table shows."""
 
 
 class BaseAdvisor(ABC, Generic[Model]):
@@ -47,7 +48,7 @@ class BaseAdvisor(ABC, Generic[Model]):
         reactions: Sequence[MappedReaction],
         top: int = 5,
         constraints: Constraints | None = None,
-        precedents: int = 5,
+        precedents: int | None = 5,
     ) -> list[Answer | ConstraintError]:
         """An answer for each reaction, or the reason why its constraints cannot be met."""
         if not 1 <= top <= MAX_TOP:

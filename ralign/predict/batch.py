@@ -28,7 +28,7 @@ from ralign.store import COLLECTIONS
 TASKS = ("conditions", "yield", "selectivity")
 NOT_RUN = "The job was cancelled before this row."
 
-_MOST_ROWS_PER_CHUNK = {"conditions": 200, "yield": 100, "selectivity": 25}
+_MOST_ROWS_PER_CHUNK = {"conditions": 300, "yield": 100, "selectivity": 25}
 _ANSWERING = "Answering rows"
 
 

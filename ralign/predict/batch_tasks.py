@@ -41,7 +41,7 @@ class ConditionsTask:
 
         read = [_tried(understood, text) for text in texts]
         valid = [each for each in read if isinstance(each, MappedReaction)]
-        answers = iter(advisor(self.model, self.device).answers(valid, self.top, self.constraints, precedents=0))
+        answers = iter(advisor(self.model, self.device).answers(valid, self.top, self.constraints, precedents=None))
         return [self._cells(next(answers) if isinstance(each, MappedReaction) else each) for each in read]
 
     def _cells(self, result: Answer | RAlignError) -> list[str]:

@@ -60,5 +60,5 @@ class Generator(BaseAdvisor[GenerationModel]):
             )
         notes = [*notes_on(question), *model.card.limits[:1]]
         notes += ["Free generation ranks its recipes without regard to what is fixed."] if fixed else []
-        nearest = lab.precedents(precedents) + precedents_of(model, pool.neighbours, precedents)
+        nearest = lab.precedents(precedents or 0) + precedents_of(model, pool.neighbours, precedents or 0)
         return Answer(reaction, tuple(suggestions), nearest, {}, warning_of(model.card, pool.neighbours), tuple(notes))

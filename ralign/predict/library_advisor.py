@@ -10,17 +10,19 @@ from ralign.chem.classes import select
 from ralign.chem.hazards import flags_of
 from ralign.chem.reagents import in_reading_order
 from ralign.errors import ConstraintError
+from ralign.nn.beam import Tokens
 from ralign.nn.completeness import Completeness
 from ralign.nn.conditions import MAX_SUBSTANCES
 from ralign.nn.features import Graphs
 from ralign.nn.folder import ConditionsModel
 from ralign.nn.ranking import QUICK_RANKS, WIDER, Pool, Wishes, gather
 from ralign.predict.advice import BaseAdvisor, Question, approach_of, notes_on
-from ralign.predict.answer import Answer, Component, Suggestion
+from ralign.predict.answer import Answer, Component, Suggestion, Support
 from ralign.predict.precedents import precedents_of, support_of, warning_of
 
 _RANKS_PER_WIDENING = 10
 _WIDE_BEAMS = 64
+_NOT_COUNTED = Support(0, 0, ())
 _LEAST_IF_WORKED = -4.0
 _METALS = ("palladium", "copper", "nickel", "platinum", "ruthenium", "rhodium")
 
@@ -55,7 +57,9 @@ class Advisor(BaseAdvisor[ConditionsModel]):
         penalties = penalties.copy()
         penalties[list(required)] = 0
         added = (tuple(sorted(tokens[s] for s in each)) for each in question.lab.successes() if each <= tokens.keys())
-        return Wishes(required, penalties, max(_WIDE_BEAMS, 4 * question.top), tuple(added))
+        # Bans can leave few sound recipes, which takes a wide search. What is only fixed does not.
+        beams = max(_WIDE_BEAMS if penalties.any() else 0, 4 * max(question.top, QUICK_RANKS))
+        return Wishes(required, penalties, beams, tuple(added))
 
     def _answer(
         self, question: Question, wishes: Wishes, pool: Pool, accepts_faults: bool = True
@@ -83,31 +87,43 @@ class Advisor(BaseAdvisor[ConditionsModel]):
         order = np.argsort(penalties - merits, kind="stable")
         chosen = order[offered[order]][:top]
 
-        tokens = sorted({token for i in chosen for token in pool.candidates[i]})
-        metals = [metal for metal, members in self._metals.items() if set(members).intersection(tokens)]
-        usage = pool.usage(model.blend, probabilities, [[t] for t in tokens] + [self._metals[m] for m in metals])
-        chance = {model.substances[token]: each for token, each in zip(tokens, usage, strict=False)}
         suggestions = []
         for i in chosen:
             substances = in_reading_order([*(model.substances[token] for token in pool.candidates[i]), *extra])
+            components, flags = (
+                tuple(Component(each, None) for each in substances),
+                flags_of(substances, reaction.alignment),
+            )
             suggestions.append(
-                Suggestion(
-                    tuple(Component(each, None if each in fixed else chance[each]) for each in substances),
-                    float(probabilities[i]),
-                    approach_of(substances),
-                    support_of(model, pool.neighbours, pool.candidates[i], lab.yields_with(substances)),
-                    flags_of(substances, reaction.alignment),
-                )
+                Suggestion(components, float(probabilities[i]), approach_of(substances), _NOT_COUNTED, flags)
             )
         if extra:
             notes.append(f"The model does not know {', '.join(each.name for each in extra)}, and ranks without it.")
-        return Answer(
-            reaction,
-            tuple(suggestions),
-            lab.precedents(precedents) + precedents_of(model, pool.neighbours, precedents),
-            dict(zip(metals, usage[len(tokens) :], strict=True)),
-            warning_of(model.card, pool.neighbours),
-            (*notes, *faults),
+        answer = Answer(
+            reaction, tuple(suggestions), (), {}, warning_of(model.card, pool.neighbours), (*notes, *faults)
+        )
+        if precedents is None:
+            return answer
+        nearest = lab.precedents(precedents) + precedents_of(model, pool.neighbours, precedents)
+        return self._with_evidence(
+            replace(answer, precedents=nearest), question, pool, [pool.candidates[i] for i in chosen]
+        )
+
+    def _with_evidence(self, answer: Answer, question: Question, pool: Pool, recipes: list[Tokens]) -> Answer:
+        """How often each component and each metal is used, and the precedents that support each suggestion."""
+        model, tokens = self.model, sorted({token for recipe in recipes for token in recipe})
+        metals = [metal for metal, members in self._metals.items() if set(members).intersection(tokens)]
+        groups = [[token] for token in tokens] + [self._metals[metal] for metal in metals]
+        usage = pool.usage(model.blend, pool.probabilities(model.blend), groups)
+        chances = {model.substances[token]: each for token, each in zip(tokens, usage, strict=False)}
+        suggestions = []
+        for suggestion, recipe in zip(answer.suggestions, recipes, strict=True):
+            substances = [component.substance for component in suggestion.components]
+            components = (Component(s, None if s in question.constraints.fixed else chances[s]) for s in substances)
+            support = support_of(model, pool.neighbours, recipe, question.lab.yields_with(substances))
+            suggestions.append(replace(suggestion, components=tuple(components), support=support))
+        return replace(
+            answer, suggestions=tuple(suggestions), metals=dict(zip(metals, usage[len(tokens) :], strict=True))
         )
 
 

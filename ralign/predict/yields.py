@@ -149,7 +149,7 @@ def _general_answers(
 ) -> list[YieldAnswer | RAlignError]:
     listed = [[*chain(*agents.values()), *read_agents(".".join(reaction.agents))] for reaction, agents, _ in questions]
     bare = {row: question.reaction for row, question in enumerate(questions) if not listed[row]}
-    suggested = advisor(device=str(model.device)).answers(list(bare.values()), 1, constraints, 0) if bare else []
+    suggested = advisor(device=str(model.device)).answers(list(bare.values()), 1, constraints, None) if bare else []
     recipes, drafts = dict(zip(bare, suggested, strict=True)), {}
     refusals = {row: each for row, each in recipes.items() if isinstance(each, RAlignError)}
     for row, (reaction, _, _) in enumerate(questions):
