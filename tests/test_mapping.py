@@ -11,7 +11,6 @@ from ralign.chem.reaction import NO_SOURCE
 from tests.helpers import ACYLATION, EXAMPLES, respelled, understood
 
 HARDER = [
-    "NNc1ccccc1.O=C1CCCCC1>>c1ccc2c3c([nH]c2c1)CCCC3",
     "CC(=O)CC(C)=O.NN>>Cc1cc(C)[nH]n1",
     "NC(N)=S.O=C(CBr)c1ccccc1>>Nc1nc(-c2ccccc2)cs1",
     "C#Cc1ccccc1.[N-]=[N+]=NCC>>CCn1cc(-c2ccccc2)nn1",
@@ -199,3 +198,10 @@ def test_a_diels_alder_forms_two_bonds_and_moves_the_double_bonds(reaction):
     changes = understood(respelled(reaction, 2)).alignment.bond_changes
     assert sorted(change.after - change.before for change in changes) == [-1, -1, -1, 1, 1, 1]
     assert (sum(not change.before for change in changes), all(change.after for change in changes)) == (2, True)
+
+
+def test_in_a_fischer_indole_synthesis_the_carbonyl_carbon_takes_the_nitrogen():
+    alignment = understood("NNc1ccccc1.O=C1CCCCC1>>c1ccc2c3c([nH]c2c1)CCCC3").alignment
+    oxygen = next(i for i, atom in enumerate(alignment.atoms) if atom.element == 8)
+    (carbon,) = alignment.bonds[oxygen]
+    assert 7 in [alignment.atoms[i].element for i in alignment.bonds[alignment.partner[carbon]]]
