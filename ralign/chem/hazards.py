@@ -37,8 +37,10 @@ def flags_of(components: Collection[Substance], alignment: Alignment) -> tuple[F
     flags = []
     for rule in _rules():
         reagents = rule.reagents & (present if rule.group is None else recipe)
+        if not reagents:
+            continue
         others = rule.others & present
-        if reagents and (others or not rule.others) and (rule.group is None or _survives(rule.group, alignment)):
+        if (others or not rule.others) and (rule.group is None or _survives(rule.group, alignment)):
             names = {"reagent": in_reading_order(reagents)[0].name}
             names["other"] = in_reading_order(others)[0].name if others else ""
             flags.append(Flag("hazard" if rule.group is None else "selectivity", rule.message.format(**names)))

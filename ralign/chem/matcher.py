@@ -33,7 +33,7 @@ def assign(scores: NDArray[np.floating], reactants: Graph, product: Graph, slack
     weights = scores.astype(np.float64) * (right[:, None] == left[None])
     sources = [NO_SOURCE] * len(right)
     for _ in sources:
-        share = weights.max(axis=1) / (weights.sum(axis=1) + (slack or 1e-300))
+        share = np.maximum.reduce(weights, 1) / (np.add.reduce(weights, 1) + (slack or 1e-300))
         atom = int(share.argmax())
         if not share[atom]:
             break

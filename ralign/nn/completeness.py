@@ -4,7 +4,7 @@ Patent records often leave out the base or the solvent, so a model that imitates
 """
 
 from collections.abc import Iterable
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -43,7 +43,7 @@ class _Habits(NamedTuple):
 class Completeness:
     def __init__(self, substances: list[Substance], precedents: PrecedentIndex) -> None:
         self._substances, self._precedents = substances, precedents
-        self._elements = [elements_of(substance.smiles) for substance in substances]
+        self._elements = cache(lambda token: elements_of(substances[token].smiles))
         self._habits = lru_cache(maxsize=256)(self._count_habits)
         # The spare last entry is what padding reads.
         self._part_bits = np.zeros(len(substances) + 1, np.uint16)
@@ -62,7 +62,7 @@ class Completeness:
         """
         # A bromination needs bromine. Hydrogen and oxygen may come from air or work-up.
         needed = pool.unsourced_elements.difference({1, 8}, *(elements_of(each.smiles) for each in beside))
-        has_elements = np.array([not needed.difference(*(self._elements[t] for t in s)) for s in pool.candidates])
+        has_elements = np.array([not (needed and needed.difference(*map(self._elements, s))) for s in pool.candidates])
         tests = [(has_elements, _INCOMPLETE), (self._has_usual_parts(pool), _INCOMPLETE)]
         if exclusions := exclusions_for(alignment):
             is_sound = [not is_excluded([self._substances[t] for t in s], exclusions) for s in pool.candidates]

@@ -19,12 +19,12 @@ from ralign.nn.folder import ConditionsModel
 from ralign.nn.neighbours import Neighbours, Sets, padded, unpadded
 from ralign.progress import Progress, silent
 
-QUICK_RANKS, WIDER = 5, 3
+QUICK_RANKS, WIDER = 3, 4
 """The quick search gives at most so many suggestions. The rest come from one that is so many times as wide."""
 
-# On val rows, more of either puts no more records among the first five.
-_BEAMS = 6
-_VOTED_SETS = 10
+# On val rows, more of either puts no more records among the first three.
+_BEAMS = 4
+_VOTED_SETS = 8
 
 
 @dataclass(frozen=True)

@@ -21,7 +21,7 @@ from ralign.predict.answer import Answer, Component, Suggestion, Support
 from ralign.predict.precedents import precedents_of, support_of, warning_of
 
 _RANKS_PER_WIDENING = 10
-_WIDE_BEAMS = 64
+_LEAST_BEAMS, _WIDE_BEAMS = 20, 64
 _NOT_COUNTED = Support(0, 0, ())
 _LEAST_IF_WORKED = -4.0
 _METALS = ("palladium", "copper", "nickel", "platinum", "ruthenium", "rhodium")
@@ -58,7 +58,7 @@ class Advisor(BaseAdvisor[ConditionsModel]):
         penalties[list(required)] = 0
         added = (tuple(sorted(tokens[s] for s in each)) for each in question.lab.successes() if each <= tokens.keys())
         # Bans can leave few sound recipes, which takes a wide search. What is only fixed does not.
-        beams = max(_WIDE_BEAMS if penalties.any() else 0, 4 * max(question.top, QUICK_RANKS))
+        beams = max(_WIDE_BEAMS if penalties.any() else _LEAST_BEAMS, 4 * question.top)
         return Wishes(required, penalties, beams, tuple(added))
 
     def _answer(
