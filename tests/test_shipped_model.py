@@ -145,4 +145,6 @@ def test_a_long_list_is_filled_and_starts_as_a_short_one_does():
         few, many = (ralign.suggest_conditions(reaction, top).suggestions for top in (3, 10))
         assert [(each.names, each.probability) for each in few] == [(each.names, each.probability) for each in many[:3]]
         assert len({each.names for each in many}) == 10, reaction
+        parts = [part for each in many for part in each.components]
+        assert len(set(parts)) == len({part.name for part in parts})
         assert all(first.probability >= second.probability for first, second in pairwise(many))

@@ -136,6 +136,16 @@ def _filled(first: Answer | ConstraintError, wider: Answer | ConstraintError, to
         return wider
     kept = first.suggestions[:QUICK_RANKS]
     listed, ceiling = {each.smiles for each in kept}, kept[-1].probability
-    # The two searches share out the probability a little differently, and the list must still fall.
-    more = (replace(s, probability=min(s.probability, ceiling)) for s in wider.suggestions if s.smiles not in listed)
+    # The two searches share out the probability a little differently. The list must still fall, and a component
+    # must show one chance wherever it stands.
+    shown = {part.substance: part for each in kept for part in each.components}
+    more = (
+        replace(
+            each,
+            probability=min(each.probability, ceiling),
+            components=tuple(shown.get(part.substance, part) for part in each.components),
+        )
+        for each in wider.suggestions
+        if each.smiles not in listed
+    )
     return replace(first, suggestions=(*kept, *more)[:top])
