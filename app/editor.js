@@ -1,6 +1,8 @@
 // Two habits of a starting Ketcher that its Streamlit component has no setting for.
-window.tameEditor ??= ({ target: frame }) => {
-  if (frame.tagName !== "IFRAME" || !frame.title.includes("ketcher")) return;
+window.tameEditor ??= (frame) => {
+  const inner = frame.contentDocument;
+  if (!inner || inner.isTamed) return;
+  inner.isTamed = true;
 
   // It takes the keyboard, seconds after the answer is shown. That would close an open list, or send the rest of a
   // typed SMILES to the editor. So it may take it only while the pointer or the keyboard is in it.
@@ -11,7 +13,6 @@ window.tameEditor ??= ({ target: frame }) => {
   };
 
   // It scrolls the first reactant of a wide reaction out of sight. So press its key for zooming out, down to 50%.
-  const inner = frame.contentDocument;
   const watch = new MutationObserver(() => {
     const canvas = inner.querySelector("[class*=intermediateCanvas]");
     if (!canvas?.querySelector("svg path")) return;
@@ -23,4 +24,5 @@ window.tameEditor ??= ({ target: frame }) => {
   });
   watch.observe(inner, { childList: true, subtree: true });
 };
-document.addEventListener("load", window.tameEditor, true);
+// The frame's load event can come after Ketcher has started, so look for new frames all the time.
+window.editorWatch ??= setInterval(() => document.querySelectorAll("iframe[title*=ketcher]").forEach(tameEditor), 25);
